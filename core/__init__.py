@@ -1,0 +1,1 @@
+"""The rules. Everything here takes values and returns values: no trio, no clock, no I/O."""

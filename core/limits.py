@@ -1,0 +1,38 @@
+"""Every bound on size and count. `docs/limits.md` lists them for users."""
+
+from uberbot.core.errors import BadInput
+
+NAME_BYTES_MAX = 200
+KEY_BYTES_MAX = 1024
+TEXT_BYTES_MAX = 1 << 20
+MACHINES_MAX = 250
+ROUTINES_MAX = 1000
+RUNS_LISTED_MAX = 1000
+
+PAGE_KEYS_MAX = 1000
+PAGE_BYTES_MAX = 256 << 10
+MAILBOX_MESSAGES_MAX = 1024
+UNGREETED_CONNECTIONS_MAX = 8
+
+SCENARIO_BYTES_MAX = 16 << 20
+DURATION_S_MAX = 200 * 365 * 86400
+SIMULATED_S_MAX = 10 * 366 * 86400
+
+
+def checked_text(what: str, text: str, bytes_max: int = TEXT_BYTES_MAX) -> str:
+    """`text`, if it can be stored and sent."""
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise BadInput(f"the {what} is not valid Unicode; save or type it as UTF-8") from None
+    if size > bytes_max:
+        raise BadInput(f"the {what} has {size:,} bytes, over the limit of {bytes_max:,}; shorten or split it")
+    return text
+
+
+def checked_name(what: str, name: str, bytes_max: int = NAME_BYTES_MAX) -> str:
+    """`name`, if it is one visible line that can be stored and sent."""
+    checked_text(what, name, bytes_max)
+    if not name.strip() or any(char < " " or "\x7f" <= char <= "\x9f" for char in name):
+        raise BadInput(f"the {what} {name!r} must be one line of visible text")
+    return name

@@ -1,0 +1,26 @@
+"""The person's machines, and which of them can be reached."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from uberbot.core.stamps import MachineId
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    name: str
+    address: str
+    """Where to dial it. Empty for a machine that only dials out."""
+
+
+def reachable(
+    me: MachineId, linked: Iterable[MachineId], published: Mapping[MachineId, Iterable[MachineId]]
+) -> frozenset[MachineId]:
+    """`me`, its live links, and theirs. A machine's published links count only once it is itself reached,
+    so the stale word of an absent machine misleads nobody."""
+    frontier = set(linked)
+    reached = {me} | frontier
+    while frontier:
+        frontier = {peer for machine in frontier for peer in published.get(machine, ())} - reached
+        reached |= frontier
+    return frozenset(reached)

@@ -1,0 +1,38 @@
+"""Every interval of the protocol, derived from the grace.
+
+A healed path carries a connection again within one heartbeat, which the bounds of the promises rely on.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+GRACE_S = 600.0
+LATE_S = 60.0
+
+
+@dataclass(frozen=True)
+class Timing:
+    grace_s: float = GRACE_S
+
+    @cached_property
+    def heartbeat_s(self) -> float:
+        return min(60.0, self.grace_s / 4)
+
+    @cached_property
+    def stagger_s(self) -> float:
+        return self.grace_s / 20
+
+    @cached_property
+    def deadline_s(self) -> float:
+        """For a dial or a page to be answered. The floor leaves a busy machine time when the grace is short."""
+        return max(3.0, self.heartbeat_s / 3)
+
+    @cached_property
+    def redial_s(self) -> float:
+        """The longest pause from the start of one dial to the start of the next."""
+        return self.heartbeat_s * 0.75
+
+    @cached_property
+    def quiet_s(self) -> float:
+        """A silence this long means that a beat was missed."""
+        return self.heartbeat_s * 1.25

@@ -1,0 +1,1 @@
+"""One bot across all your machines."""
