@@ -1,0 +1,39 @@
+"""Frames and stored values as JSON."""
+
+import json
+from typing import Any
+
+from cattrs.preconf.json import make_converter
+from cattrs.strategies import configure_tagged_union
+
+from uberbot.actors.frames import Frame, News
+
+converter = make_converter(detailed_validation=False)
+configure_tagged_union(News, converter, tag_name="news")
+configure_tagged_union(Frame, converter, tag_name="frame")
+
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+class Garbled(ValueError):
+    """The text is not what it was read as."""
+
+
+def dump(value: object, as_type: Any) -> str:
+    return to_json(converter.unstructure(value, as_type))
+
+
+def load(text: str | bytes, as_type: Any) -> Any:
+    try:
+        return converter.structure(json.loads(text), as_type)
+    except Exception as error:  # cattrs lets through whatever a constructor raises.
+        raise Garbled(f"{type(error).__name__} while decoding") from error
+
+
+def encode(frame: Frame) -> bytes:
+    return dump(frame, Frame).encode()
+
+
+def decode(data: bytes) -> Frame:
+    frame: Frame = load(data, Frame)
+    return frame

@@ -1,0 +1,94 @@
+"""Every kind of key. A new kind needs one line here: members store and forward kinds that they do not know.
+
+A key is `scope/kind/name`. The scope is `SHARED` for what belongs to the machines together, a bot's id for what
+is that bot's, and `bot:routine` for what is one routine's. Keys whose scope begins with `LOCAL` never leave.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Generic, Literal, Self, TypeVar, cast, get_args
+
+from uberbot.actors import codec
+from uberbot.core.lease import Ballot
+from uberbot.core.members import Member
+from uberbot.core.pins import Consent, Grant, Wish
+from uberbot.core.registers import Register
+from uberbot.core.routines import Active, Routine
+from uberbot.core.slots import Claim
+from uberbot.core.stamps import MachineId
+from uberbot.core.votes import Bid, Vote
+
+T = TypeVar("T")
+
+SHARED = "-"
+LOCAL = "."
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Kind(Generic[T]):
+    name: str
+    type: type[T]
+    concurrent: Literal["conflict", "latest", "highest"]
+    """Of concurrent writes: show the latest and keep the rest, keep the latest alone, or show the highest value."""
+
+    def key(self, scope: str, name: str = "") -> str:
+        return f"{scope}/{self.name}/{name}"
+
+    def encode(self, value: T) -> str:
+        return cast(str, value) if self.type is str else codec.dump(value, self.type)
+
+    def decode(self, text: str | None) -> T | None:
+        """None also for a value that this version cannot read. It is stored and forwarded all the same."""
+        return cast("T | None", text if text is None or self.type is str else _decoded(self, text))
+
+    def read(self, register: Register) -> T | None:
+        if self.concurrent != "highest":
+            return self.decode(register.shown)
+        values: list[Any] = [self.decode(version.value) for version in register.versions]
+        return cast("T | None", max(filter(None, values), default=None))
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+@lru_cache(maxsize=1024)
+def _decoded(kind: Kind[Any], text: str) -> object:
+    try:
+        return codec.load(text, kind.type)
+    except codec.Garbled:
+        return None
+
+
+def routine_scope(bot: str, routine_id: str) -> str:
+    return f"{bot}:{routine_id}"
+
+
+# In the shared scope, named by machine.
+MEMBER = Kind("member", Member, "latest")
+LINKS = Kind("links", tuple[MachineId, ...], "latest")
+REPLICA = Kind("replica", str, "latest")
+"""The id of the uberbot that the machine keeps a replica of."""
+
+# In a bot's scope.
+ProfileField = Literal["name", "look", "persona", "space", "page"]
+PROFILE_FIELDS: tuple[ProfileField, ...] = get_args(ProfileField)
+MEMORY = Kind("memory", str, "conflict")
+PROFILE = Kind("profile", str, "conflict")
+ZONE = Kind("zone", str, "latest")
+BALLOT = Kind("ballot", Ballot, "highest")
+CHOSEN = Kind("chosen", str, "latest")
+ENDED = Kind("ended", bool, "latest")
+"""Named by origin: that process is over, so the runs that it left unfinished were interrupted."""
+
+# In a bot's scope, named by routine.
+ROUTINE = Kind("routine", Routine, "conflict")
+ACTIVE = Kind("active", Active, "latest")
+DELETED = Kind("deleted", bool, "latest")
+WISH = Kind("wish", Wish, "latest")
+GRANT = Kind("grant", Grant, "highest")
+
+# In a routine's scope. Consents and bids are named by machine; claims and votes by origin and first slot.
+CONSENT = Kind("consent", Consent, "latest")
+BID = Kind("bid", Bid, "latest")
+CLAIM = Kind("claim", Claim, "latest")
+VOTE = Kind("vote", Vote, "latest")

@@ -1,0 +1,183 @@
+"""The machine actor: keeps a link for each member and a replica for each bot, and carries news between them."""
+
+from math import inf
+from typing import Self, cast
+
+from uberbot.actors.addresses import MACHINE, link_address, replica_address
+from uberbot.actors.cell import Cell
+from uberbot.actors.frames import Broadcast
+from uberbot.actors.kinds import LINKS, MEMBER, PROFILE, REPLICA, SHARED
+from uberbot.actors.link import Link
+from uberbot.actors.messages import (
+    Announce,
+    Call,
+    Flush,
+    Gone,
+    Heard,
+    LinkStatus,
+    Reach,
+    Restarted,
+    Retire,
+    Retired,
+    Sync,
+)
+from uberbot.actors.requests import Stop, serve
+from uberbot.core.errors import Refused
+from uberbot.core.members import reachable
+from uberbot.core.stamps import MachineId, Origin
+
+
+class Machine:
+    def __init__(self, cell: Cell, me: MachineId) -> None:
+        self.cell = cell
+        self.me = me
+        self.members = cell.ledger.table(MEMBER, SHARED)
+        self.replicas = cell.ledger.table(REPLICA, SHARED)
+        self.reach = Reach(frozenset(), frozenset({me}))
+        self._published = cell.ledger.table(LINKS, SHARED)
+        self._links: dict[MachineId, LinkStatus] = {}
+        self._bots: list[str] = []
+        self._relayed: dict[Origin, int] = {}
+        self._round = 0
+        self._syncs: dict[str, tuple[int, Sync]] = {}
+        self._supervised = (-1, -1)
+        self._surveyed = -1
+        self._publish_s = inf
+        self._stops: list[Call] = []
+        self._unretired: set[str] = set()
+        self._stop_s = inf
+
+    @classmethod
+    def of(cls, cell: Cell) -> Self:
+        return cast(Self, cell.actor)
+
+    @property
+    def uberbot(self) -> str | None:
+        return self.replicas.get(self.me)
+
+    def find(self, name: str | None) -> str:
+        """The id of the bot that a request is for."""
+        if not self.uberbot:
+            raise Refused("this machine has no uberbot; promote a bot, or join the one that is offered")
+        if name is not None and name != self.cell.ledger.read(PROFILE, self.uberbot, "name"):
+            raise Refused(f"this machine has no bot named {name!r}")
+        return self.uberbot
+
+    def handle(self, message: object) -> None:
+        match message:
+            case Heard():
+                self._relay(message.broadcast, message.peer)
+            case Announce(bot, news):
+                self._announce(Broadcast(self.cell.ledger.origin, self.cell.host.next_number(), bot, news))
+            case LinkStatus(peer) if peer in self._links:
+                if message.up != self._links[peer].up:
+                    self._surveyed = -1
+                self._links[peer] = message
+            case Gone():
+                self._tell_replicas(message, message)
+            case Sync(bot):
+                self._syncs[bot] = (self._flush(), message)
+            case Retired(bot):
+                self._unretired.discard(bot)
+                self._flush()
+            case Restarted():
+                self._tell_replicas(self.reach, Reach)
+                self._flush()
+            case Call(request=Stop()):
+                self._stop(message)
+            case Call():
+                serve(self.cell, message, self)
+
+    def settle(self) -> float:
+        if self._supervised != (self.members.revision, self.replicas.revision):
+            self._supervise()
+        if self._surveyed != self._published.revision:
+            self._survey()
+        if self._publish_s != inf and self.cell.clock.monotonic_s() >= self._publish_s:
+            self._publish()
+        if self._syncs or self._stops:
+            self._conclude()
+        return min(self._publish_s, self._stop_s)
+
+    def _announce(self, broadcast: Broadcast) -> None:
+        self.cell.note(broadcast)
+        self._forward(broadcast, self.me)
+
+    def _relay(self, broadcast: Broadcast, source: MachineId) -> None:
+        origin = broadcast.origin
+        if broadcast.number > self._relayed.get(origin, 0) and origin != self.cell.ledger.origin:
+            self._relayed[origin] = broadcast.number
+            self._forward(broadcast, source)
+            self.cell.tell(replica_address(broadcast.bot), broadcast)
+
+    def _forward(self, broadcast: Broadcast, source: MachineId) -> None:
+        for peer, status in self._links.items():
+            if status.up and peer != source:
+                self.cell.tell(link_address(peer), broadcast)
+
+    def _tell_replicas(self, message: object, topic: object) -> None:
+        for bot in self._bots:
+            self.cell.tell(replica_address(bot), message, topic)
+
+    def _supervise(self) -> None:
+        host = self.cell.host
+        self._supervised, self._surveyed = (self.members.revision, self.replicas.revision), -1
+        peers = sorted(self.members.keys() - {self.me})
+        self._links = {peer: self._links.get(peer) or LinkStatus(peer, False, 0) for peer in peers}
+        self._bots = [self.uberbot] if self.uberbot else []
+        wanted = {MACHINE, *map(link_address, peers), *map(replica_address, self._bots)}
+        for address in [address for address in host.cells if address not in wanted]:
+            if isinstance(link := host.cells[address].actor, Link):
+                link.hang_up()
+            host.dismiss(address)
+        for peer in peers:
+            if link_address(peer) not in host.cells:
+                host.spawn(link_address(peer), host.parts.link, peer).update(Flush, Flush(self._round))
+        for bot in self._bots:
+            if replica_address(bot) not in host.cells:
+                host.spawn(replica_address(bot), host.parts.replica, bot).update(Reach, self.reach)
+
+    def _linked(self) -> tuple[MachineId, ...]:
+        return tuple(peer for peer, status in self._links.items() if status.up)
+
+    def _survey(self) -> None:
+        self._surveyed = self._published.revision
+        linked = self._linked()
+        reach = Reach(frozenset(linked), reachable(self.me, linked, self._published))
+        if reach != self.reach:
+            self.reach = reach
+            self._tell_replicas(reach, Reach)
+        if linked == self._published.get(self.me, ()):
+            self._publish_s = inf
+        elif self._publish_s == inf:  # Links tend to change together, and one write can say it all.
+            self._publish_s = self.cell.clock.monotonic_s() + min(1.0, self.cell.host.timing.stagger_s)
+
+    def _publish(self) -> None:
+        self._publish_s = inf
+        self.cell.ledger.write(LINKS, SHARED, self.me, self._linked())
+
+    def _flush(self) -> int:
+        self._round = self.cell.host.next_number()
+        for peer in self._links:
+            self.cell.tell(link_address(peer), Flush(self._round), Flush)
+        return self._round
+
+    def _stop(self, call: Call) -> None:
+        self._stops.append(call)
+        self._stop_s = min(self._stop_s, self.cell.clock.monotonic_s() + min(5.0, self.cell.host.timing.deadline_s))
+        self._unretired = set(self._bots)
+        self._tell_replicas(Retire(), Retire)
+        self._flush()
+
+    def _conclude(self) -> None:
+        """Answers whoever waits for a round that every link has now finished."""
+        flushed = min((status.flushed for status in self._links.values()), default=self._round)
+        for bot, (needed, sync) in list(self._syncs.items()):
+            if flushed >= needed:
+                del self._syncs[bot]
+                self.cell.tell(replica_address(bot), sync, Sync)
+        sent_all = all(status.flushed >= self._round for status in self._links.values() if status.up)
+        if (sent_all and not self._unretired) or self.cell.clock.monotonic_s() >= self._stop_s:
+            for call in self._stops:
+                self.cell.answer(call, None)
+            self._stops, self._stop_s = [], inf

@@ -1,0 +1,167 @@
+"""What travels within a machine: between its actors, and between them and the ports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from uberbot.actors.frames import Broadcast, Frame, News
+from uberbot.actors.ports import Connection
+from uberbot.core.lease import Ballot
+from uberbot.core.routines import Mode, Routine
+from uberbot.core.schedules import Slot
+from uberbot.core.stamps import MachineId
+
+if TYPE_CHECKING:
+    from uberbot.actors.requests import Request
+
+# From the network to a link.
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    connection: Connection
+
+
+class Received(NamedTuple):
+    connection: Connection
+    frame: Frame
+
+
+@dataclass(frozen=True, slots=True)
+class Closed:
+    connection: Connection
+    refused: bool = False
+    """The peer's host answered a dial to say that nothing listens there."""
+
+
+# From the machine to a link.
+
+
+@dataclass(frozen=True, slots=True)
+class Flush:
+    """Exchange everything with the peer, if it answers."""
+
+    round: int
+
+
+# From a link to the machine.
+
+
+@dataclass(frozen=True, slots=True)
+class LinkStatus:
+    peer: MachineId
+    up: bool
+    flushed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    peer: MachineId
+    broadcast: Broadcast
+
+
+@dataclass(frozen=True, slots=True)
+class Gone:
+    """The peer's process is dead: its connection closed and its port refuses. The machine tells the replicas."""
+
+    peer: MachineId
+
+
+# From a replica to the machine.
+
+
+@dataclass(frozen=True, slots=True)
+class Announce:
+    bot: str
+    news: News
+
+
+@dataclass(frozen=True, slots=True)
+class Sync:
+    """Exchange everything with the peers that answer. The machine sends this back when that is done."""
+
+    bot: str
+    token: int
+
+
+@dataclass(frozen=True, slots=True)
+class Retired:
+    bot: str
+
+
+# From the machine to a replica.
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    linked: frozenset[MachineId]
+    reachable: frozenset[MachineId]
+
+
+@dataclass(frozen=True, slots=True)
+class Retire:
+    """Hand the lease over, and start nothing more."""
+
+
+# From the host.
+
+
+@dataclass(frozen=True, slots=True)
+class Woke:
+    """The machine slept, so all that an actor knows of its peers is stale."""
+
+
+@dataclass(frozen=True, slots=True)
+class Restarted:
+    """An actor failed and begins again, having forgotten what it was told."""
+
+    address: str
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    id: int
+    request: Request[Any, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    job: Job
+    error: str | None = None
+
+
+# Jobs.
+
+
+@dataclass(frozen=True, slots=True)
+class RunRoutine:
+    bot: str
+    routine_id: str
+    routine: Routine
+    mode: Mode
+    slot: Slot
+    late_s: float
+    claim: str
+    """The name of the claim that is to record the outcome."""
+
+
+Job: TypeAlias = RunRoutine
+
+# Notes for the witness.
+
+
+@dataclass(frozen=True, slots=True)
+class Holding:
+    ballot: Ballot
+    holds: bool
+
+
+@dataclass(frozen=True, slots=True)
+class LinkChanged:
+    peer: MachineId
+    up: bool
+    why: str
+
+
+Note: TypeAlias = Holding | LinkChanged | Broadcast

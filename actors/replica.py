@@ -1,0 +1,63 @@
+"""The replica actor: one bot on this machine, with its lease and its routines."""
+
+from math import inf
+
+from uberbot.actors.addresses import MACHINE
+from uberbot.actors.cell import Cell
+from uberbot.actors.frames import Broadcast
+from uberbot.actors.kinds import REPLICA, SHARED, ZONE
+from uberbot.actors.messages import Call, Finished, Gone, Reach, Restarted, Retire, Retired, Sync, Woke
+from uberbot.actors.requests import serve
+from uberbot.actors.timetable import Timetable
+from uberbot.core.stamps import MachineId
+
+
+class Replica:
+    def __init__(self, cell: Cell, bot: str) -> None:
+        self.cell = cell
+        self.ledger = cell.ledger
+        self.bot = bot
+        self.me = cell.host.me
+        self.reach = Reach(frozenset(), frozenset({self.me}))
+        self._zone = self.ledger.table(ZONE, bot)
+        self._bound = self.ledger.table(REPLICA, SHARED)
+        self.holder = cell.host.parts.holder(self)
+        self.timetable = Timetable(self.ledger, bot)
+        self.runner = cell.host.parts.runner(self)
+
+    @property
+    def zone(self) -> str:
+        return self._zone.get("", "UTC")
+
+    @property
+    def replicas(self) -> set[MachineId]:
+        return {machine for machine, bot in self._bound.items() if bot == self.bot} | {self.me}
+
+    def handle(self, message: object) -> None:
+        match message:
+            case Broadcast():
+                self.holder.hear(message)
+            case Call():
+                serve(self.cell, message, self)
+            case Finished():
+                self.runner.finish(message)
+            case Reach():
+                if message.reachable - self.reach.reachable:
+                    self.holder.beat_soon()
+                self.reach = message
+            case Sync():
+                self.holder.synced(message.token)
+            case Gone(peer):
+                self.holder.gone(peer)
+            case Woke():
+                self.holder.wake()
+            case Retire():
+                self.holder.retire()
+                self.cell.tell(MACHINE, Retired(self.bot), (Retired, self.bot))
+            case Restarted(address) if address == MACHINE:
+                self.holder.sync()
+
+    def settle(self) -> float:
+        now_s = self.cell.clock.monotonic_s()
+        due_s = self.holder.settle(now_s)
+        return min(due_s, self.runner.settle(now_s) if self.timetable.definitions else inf)

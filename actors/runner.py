@@ -1,0 +1,145 @@
+"""A replica's part in routines: moving pins, voting, and claiming and running the slots that are its to run.
+
+A run starts only after its claim is durable, and a claimed slot is never run again, whatever became of it.
+Each step is derived from the stored keys, so a restart at any point carries on where it left off.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import inf
+from typing import TYPE_CHECKING
+
+from uberbot.actors.kinds import ACTIVE, BID, CLAIM, CONSENT, ENDED, GRANT, VOTE
+from uberbot.actors.messages import Finished, RunRoutine
+from uberbot.actors.timetable import Entry
+from uberbot.core import pins, slots, votes
+from uberbot.core.pins import Consent, Wish
+from uberbot.core.routines import Active, due
+from uberbot.core.schedules import Slot
+from uberbot.core.slots import SlotRange
+from uberbot.core.stamps import MachineId, machine_of
+from uberbot.core.timing import LATE_S
+from uberbot.core.votes import Bid, Vote
+
+if TYPE_CHECKING:
+    from uberbot.actors.replica import Replica
+
+
+class Runner:
+    def __init__(self, replica: Replica) -> None:
+        self._replica = replica
+        self._ledger = replica.ledger
+        self._me = replica.me
+        self._last_claim: dict[str, str] = {}
+        self._last_vote: dict[str, str] = {}
+        self._seen: object = None
+        self._from_s = self._until_s = inf
+        """While the wall clock stays between these and nothing else changes, there is nothing to do."""
+
+    def settle(self, now_s: float) -> float:
+        holder = self._replica.holder
+        if not holder.awake:
+            return inf
+        wall_s = self._replica.cell.clock.wall_s()
+        seen = (self._ledger.revision, holder.leads)
+        if seen != self._seen or not self._from_s <= wall_s < self._until_s:
+            self._seen, self._from_s = seen, wall_s
+            entries = self._replica.timetable.entries()
+            self._until_s = min((self._tend(entry, wall_s) for entry in entries), default=inf)
+        if self._until_s == inf:
+            return inf
+        # Alarms follow the monotonic clock, so a jump of the wall clock is noticed only by looking.
+        wait_s = min(self._until_s - wall_s, self._replica.cell.host.timing.heartbeat_s)
+        return max(round(now_s + wait_s, 3), now_s + 0.001)
+
+    def finish(self, finished: Finished) -> None:
+        records = self._replica.timetable.records(finished.job.routine_id)
+        if claim := records.claims.get(finished.job.claim):
+            outcome: slots.Outcome = "ran" if finished.error is None else "failed"
+            self._ledger.write(CLAIM, records.scope, finished.job.claim, replace(claim, outcome=outcome))
+
+    def _tend(self, entry: Entry, wall_s: float) -> float:
+        """Does this machine's part for one routine, and returns the instant of the next slot that is its to run."""
+        self._close_interrupted(entry)
+        if entry.pending:
+            self._move_pin(entry, entry.pending)
+        if entry.routine.voters and (ballot := self._replica.holder.ballot):
+            self._vote(entry, ballot.holder)
+        if entry.active.paused_s is not None or not self._is_mine(entry):
+            return inf
+        if entry.active.since_s > wall_s + LATE_S:
+            entry.active = Active(wall_s)
+            self._ledger.write(ACTIVE, self._replica.bot, entry.id, entry.active)
+        schedule, zone = entry.routine.schedule, entry.routine.zone or self._replica.zone
+        slot = due(schedule, entry.active, zone, wall_s)
+        if slot and not self._is_claimed(entry, slot) and self._is_elected(entry, slot, zone):
+            self._run(entry, slot, zone, wall_s)
+        following = schedule.next(wall_s, zone)
+        # Even with no slot ahead, a clock that is set back may bring one.
+        return following.at_s if following else wall_s + 86400
+
+    def _is_mine(self, entry: Entry) -> bool:
+        if entry.grant.pinned:
+            return entry.grant.owner == self._me
+        consent = entry.consents.get(self._me)
+        return self._replica.holder.leads and not (consent and consent.stopped)
+
+    def _is_claimed(self, entry: Entry, slot: Slot) -> bool:
+        return slots.among(entry.claimed(), entry.routine.schedule, slot.id)
+
+    def _run(self, entry: Entry, slot: Slot, zone: str, wall_s: float) -> None:
+        origin, late_s = self._ledger.origin, wall_s - slot.at_s
+        previous = entry.records.claims.get(self._last_claim.get(entry.id, ""))
+        claim = slots.claim(previous, entry.routine.schedule, slot.id, zone, origin, late=late_s > LATE_S)
+        name = self._last_claim[entry.id] = f"{origin}/{claim.slots.first}"
+        self._ledger.write(CLAIM, entry.records.scope, name, claim)
+        self._replica.cell.start(RunRoutine(self._replica.bot, entry.id, entry.routine, entry.mode, slot, late_s, name))
+
+    def _close_interrupted(self, entry: Entry) -> None:
+        for claim in entry.records.claims.values():
+            if (
+                claim.outcome == "running"
+                and claim.origin != self._ledger.origin
+                and machine_of(claim.origin) == self._me
+                and claim.origin not in self._replica.timetable.ended
+            ):
+                self._ledger.write(ENDED, self._replica.bot, claim.origin, True)
+
+    def _move_pin(self, entry: Entry, wish: Wish) -> None:
+        replicas, grant = self._replica.replicas, entry.grant
+        if not grant.pinned and wish.to is not None:
+            mine = entry.consents.get(self._me)
+            stop = entry.consents.keys() | {self._me} >= replicas
+            if mine is None or (stop and not mine.stopped):
+                consent = Consent(grant.number, stop, pins.compact(entry.claimed()) if stop else ())
+                self._ledger.write(CONSENT, entry.records.scope, self._me, consent)
+        if self._may_grant(entry, wish):
+            entry.grant = pins.next_grant(self._me, wish, grant, entry.claimed())
+            self._ledger.write(GRANT, self._replica.bot, entry.id, entry.grant)
+
+    def _may_grant(self, entry: Entry, wish: Wish) -> bool:
+        return pins.may_grant(self._me, wish, entry.grant, entry.consents, self._replica.replicas)
+
+    def _tally(self, entry: Entry, slot_id: int) -> dict[MachineId, MachineId]:
+        return votes.tally(entry.routine, entry.records.votes.values(), slot_id)
+
+    def _is_elected(self, entry: Entry, slot: Slot, zone: str) -> bool:
+        if not entry.routine.voters:
+            return True
+        if entry.records.bids.get(self._me) != (bid := Bid(slot.id, zone)):
+            self._ledger.write(BID, entry.records.scope, self._me, bid)
+            self._vote(entry, self._me)
+        return votes.lacking(entry.routine, self._tally(entry, slot.id), self._me) <= 0
+
+    def _vote(self, entry: Entry, candidate: MachineId) -> None:
+        bid = entry.records.bids.get(candidate)
+        if not bid or not votes.should_vote(self._me, entry.routine, self._tally(entry, bid.slot_id), candidate):
+            return
+        last = entry.records.votes.get(self._last_vote.get(entry.id, ""))
+        if last and last.candidate == candidate and last.slots.precedes(entry.routine.schedule, bid.slot_id, bid.zone):
+            voted = replace(last.slots, last=bid.slot_id)
+        else:
+            voted = SlotRange(bid.slot_id, bid.slot_id, bid.zone)
+        name = self._last_vote[entry.id] = f"{self._ledger.origin}/{voted.first}"
+        self._ledger.write(VOTE, entry.records.scope, name, Vote(self._ledger.origin, candidate, voted))
