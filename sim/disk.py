@@ -1,0 +1,83 @@
+"""A disk that loses whatever was not committed."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from copy import copy
+from typing import Self
+
+from uberbot.core.registers import Register
+from uberbot.core.stamps import BEFORE_ALL, Origin, Stamp
+from uberbot.core.vectors import Vector
+
+
+class Disk:
+    """The `Store` port, in memory."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, tuple[int, Register]] = {}
+        self._order: list[tuple[int, str]] = []
+        """Every position in use, and some that a key has since left."""
+        self._head = 0
+        self._vector: dict[Origin, int] = {}
+        self._latest = BEFORE_ALL
+        self._undo: list[tuple[str, tuple[int, Register] | None]] = []
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def get(self, key: str) -> Register | None:
+        row = self._rows.get(key)
+        return row[1] if row else None
+
+    def scan(self, prefix: str) -> Iterator[tuple[str, Register]]:
+        return ((key, self._rows[key][1]) for key in sorted([key for key in self._rows if key.startswith(prefix)]))
+
+    def put(self, key: str, register: Register) -> None:
+        self._undo.append((key, self._rows.get(key)))
+        self._head += 1
+        self._rows[key] = (self._head, register)
+        self._order.append((self._head, key))
+
+    def head(self) -> int:
+        return self._head
+
+    def changes(self, after: int) -> Iterator[tuple[int, str, Register]]:
+        order = self._order
+        for index in range(bisect_right(order, (after + 1, "")), len(order)):
+            position, key = order[index]
+            current, register = self._rows[key]
+            if current == position:
+                yield position, key, register
+
+    def covered_until(self, vector: Vector) -> int:
+        uncovered = (position - 1 for position, _, register in self.changes(0) if not register.covered_by(vector))
+        return next(uncovered, self._head)
+
+    def progress(self) -> tuple[Vector, Stamp]:
+        return dict(self._vector), self._latest
+
+    def commit(self, advanced: Vector, latest: Stamp) -> None:
+        self._vector.update(advanced)
+        self._latest = latest
+        self._undo.clear()
+        if len(self._order) > 2 * len(self._rows) + 16:
+            self._order = sorted((position, key) for key, (position, _) in self._rows.items())
+
+    def rollback(self) -> None:
+        while self._undo:
+            key, row = self._undo.pop()
+            self._order.pop()
+            self._head -= 1
+            if row:
+                self._rows[key] = row
+            else:
+                del self._rows[key]
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin._rows, twin._order = self._rows.copy(), self._order.copy()
+        twin._vector, twin._undo = self._vector.copy(), self._undo.copy()
+        return twin
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()

@@ -1,0 +1,1 @@
+"""Real links: TLS, WebSocket and pairing."""
