@@ -1,9 +1,9 @@
 """A disk that loses whatever was not committed."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from copy import copy
-from typing import Self
+from collections.abc import Callable, Iterator
+from copy import copy, deepcopy
+from typing import Any, Self
 
 from uberbot.core.registers import Register
 from uberbot.core.stamps import BEFORE_ALL, Origin, Stamp
@@ -14,6 +14,7 @@ class Disk:
     """The `Store` port, in memory."""
 
     def __init__(self) -> None:
+        self.before_commit: Callable[[], None] | None = None
         self._rows: dict[str, tuple[int, Register]] = {}
         self._order: list[tuple[int, str]] = []
         """Every position in use, and some that a key has since left."""
@@ -57,6 +58,8 @@ class Disk:
         return dict(self._vector), self._latest
 
     def commit(self, advanced: Vector, latest: Stamp) -> None:
+        if self.before_commit:
+            self.before_commit()
         self._vector.update(advanced)
         self._latest = latest
         self._undo.clear()
@@ -75,9 +78,12 @@ class Disk:
 
     def copy(self) -> Self:
         twin = copy(self)
+        twin.before_commit = None
         twin._rows, twin._order = self._rows.copy(), self._order.copy()
         twin._vector, twin._undo = self._vector.copy(), self._undo.copy()
         return twin
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self.copy()
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = self.copy()
+        twin.before_commit = deepcopy(self.before_commit, memo)
+        return twin

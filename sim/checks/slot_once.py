@@ -1,0 +1,83 @@
+"""No machine runs a slot twice, and connected, settled machines run it exactly once between them. A slot runs at most
+once anywhere if every runner knew its routine as pinned, or every runner as never-twice.
+
+The exceptions are a forced pin, and a restore that may have erased a claim, a vote or a release.
+"""
+
+from collections import defaultdict
+from itertools import combinations
+
+from uberbot.core.timetext import format_instant
+from uberbot.sim.checks.duties import Duty
+from uberbot.sim.checks.facts import Broken, Facts, counted, listed
+from uberbot.sim.history import Event
+from uberbot.sim.steps import Pin
+
+
+def check(facts: Facts) -> str:
+    runs: dict[tuple[str, int], list[Event]] = defaultdict(list)
+    for run in facts.events["run"]:
+        runs[run["routine"], run["slot_id"]].append(run)
+    for rivals in runs.values():
+        for first, second in combinations(rivals, 2):
+            if why := _forbidden(facts, first, second):
+                machines = {first["machine"], second["machine"]}
+                what = f"{first['routine']} ran twice for {first['slot']}, on {listed(machines)}, {why}"
+                raise Broken(second["t"], machines, what)
+    _every_due_slot_ran(facts)
+    doubled = sum(len(rivals) > 1 for rivals in runs.values())
+    return f"{counted(len(runs), 'slot')} ran" + (
+        f", {doubled} more than once as allowed" if doubled else ", each once"
+    )
+
+
+def _forbidden(facts: Facts, first: Event, second: Event) -> str | None:
+    a, b, t = first["machine"], second["machine"], second["t"]
+    if facts.restored(a, first["t"], t):
+        return None
+    if a == b:
+        return "which had the first run on its disk"
+    pins = [pin for at_s, pin in facts.steps if at_s <= t and isinstance(pin, Pin) and pin.routine == first["routine"]]
+    if any(pin.force for pin in pins):
+        return None
+    # A restore can erase a release, or a vote, that was written at any time before it.
+    restored = [machine for machine in facts.scenario.machines if facts.restored(machine, until_s=t)]
+    if first["mode"] == second["mode"] == "pinned" and not (pins and restored):
+        return "though each knew it as pinned"
+    if first["mode"] == "never-twice" and not any(_lost_vote(facts, machine, second) for machine in restored):
+        return "though it is never-twice"
+    era = facts.era(t)
+    for group in era.groups:
+        if {a, b} <= group and any(start_s <= t < end_s for start_s, end_s in facts.settled(era, group)):
+            return "which were connected and settled"
+    return None
+
+
+def _lost_vote(facts: Facts, machine: str, run: Event) -> bool:
+    return any(
+        (vote["machine"], vote["routine"], vote["slot_id"]) == (machine, run["routine"], run["slot_id"])
+        and facts.restored(machine, vote["t"], run["t"])
+        for vote in facts.events["vote"]
+    )
+
+
+def _every_due_slot_ran(facts: Facts) -> None:
+    taken = {(event["routine"], event["slot_id"]) for event in facts.events["claim"] + facts.events["run"]}
+    candidates: dict[tuple[str, int], set[str]] = defaultdict(set)
+    for vote in facts.events["vote"]:
+        candidates[vote["routine"], vote["slot_id"]].add(vote["candidate"])
+    duties = [Duty(facts, spec) for spec in facts.scenario.all_routines]
+    for era in facts.eras if duties else ():
+        if era.end_s - era.start_s < facts.settle_s(era):
+            continue
+        for group in era.groups:
+            for start_s, end_s in facts.settled(era, group):
+                holders = {h.machine for h in facts.tenures if h.machine in group and h.start_s <= start_s < h.end_s}
+                for duty in duties:
+                    for slot in duty.owed(era, group, start_s, end_s):
+                        key = (duty.spec.name, slot.id)
+                        # An earlier holder with a fast clock may have used up the votes.
+                        if key not in taken and candidates[key] <= holders:
+                            what = f"{listed(group)} never ran {duty.spec.name} for {format_instant(slot.at_s)}"
+                            t = min(max(slot.at_s - facts.scenario.start_s, start_s), end_s)
+                            raise Broken(t, group, f"{what}, though connected and settled")

@@ -1,0 +1,48 @@
+"""No machine claims a term once the holder that it knows has been reachable for two heartbeats plus relay time,
+except by request, by hand-over, or for a chosen home's return."""
+
+from uberbot.core.stamps import machine_of
+from uberbot.sim.checks.facts import Broken, Facts, components, counted
+from uberbot.sim.history import Event
+
+
+def check(facts: Facts) -> str:
+    known: dict[str, Event] = {}
+    made: set[str] = set()
+    asked: dict[str, Event] = {}
+    claims = 0
+    for event in facts.history:
+        machine = event.get("machine", "")
+        if event["event"] == "step" and event["do"] in ("home", "stop"):
+            asked[f"{event['do']} {machine}"] = event
+        elif event["event"] == "ballot":
+            stamp = str(event["stamp"])
+            if stamp not in made and not event["loaded"] and machine_of(event["stamp"][2]) == machine:
+                claims += 1
+                if event["holder"] != machine:
+                    _hand_over(event, known[machine], asked)
+                elif not ((request := asked.get(f"home {machine}")) and event["t"] - request["t"] < 1):
+                    _claim(facts, event, known[machine]["holder"])
+            made.add(stamp)
+            known[machine] = event
+    return f"{counted(claims, 'new term')}, none taken from a holder within reach"
+
+
+def _hand_over(ballot: Event, previous: Event, asked: dict[str, Event]) -> None:
+    machine, heir = ballot["machine"], ballot["holder"]
+    if previous["holder"] != machine or not asked.keys() & {f"stop {machine}", f"home {heir}"}:
+        raise Broken(ballot["t"], [machine, heir], f"{machine} gave term {ballot['term']} to {heir} for no reason")
+
+
+def _claim(facts: Facts, ballot: Event, holder: str) -> None:
+    t, machine = ballot["t"], ballot["machine"]
+    since_s = t - 2 * facts.timing.heartbeat_s - facts.relay_s(facts.era(t))
+    eras = facts.during(since_s, t)
+    if not all({machine, holder} <= era.awake & era.replicas for era in eras):
+        return
+    lasting = frozenset.intersection(*(era.paths for era in eras))
+    if any({machine, holder} <= group for group in components([machine, holder], lasting)):
+        what = (
+            f"{machine} took term {ballot['term']}, though the holder {holder} had been within its reach for two beats"
+        )
+        raise Broken(t, [machine, holder], what)

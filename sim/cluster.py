@@ -1,0 +1,75 @@
+"""The simulated machines and their network, linked and joined as a scenario begins."""
+
+from typing import Literal, TypeAlias
+
+from uberbot.actors.host import Parts, Settings
+from uberbot.actors.kinds import LINKS, MEMBER, REPLICA, SHARED
+from uberbot.actors.verbs.routines import create
+from uberbot.actors.verbs.uberbot import found
+from uberbot.core.members import Member
+from uberbot.core.routines import Routine
+from uberbot.core.stamps import origin_of
+from uberbot.sim.agenda import Agenda, Stream
+from uberbot.sim.clock import VirtualClock
+from uberbot.sim.disk import Disk
+from uberbot.sim.engine import StepEngine
+from uberbot.sim.history import History
+from uberbot.sim.network import Network
+from uberbot.sim.node import Node
+from uberbot.sim.scenario import Scenario
+
+EngineName: TypeAlias = Literal["step", "trio"]
+
+
+class Cluster:
+    bot = "uber"
+
+    def __init__(self, scenario: Scenario, seed: int, engine: EngineName, parts: Parts) -> None:
+        self.scenario = scenario
+        self.seed = seed
+        self.specs = {spec.name: spec for spec in scenario.all_routines}
+        self.settings = Settings(scenario.timing, scenario.page_keys, parts)
+        self.agenda = Agenda()
+        self.history = History(self.agenda)
+        self.engine = self._engine(engine)
+        self.network = Network(self.agenda, scenario.topology(), seed, scenario.timing.heartbeat_s)
+        if scenario.wire:
+            self.network.taps.append(self.network.through_codec)
+        disk = self._first_disk()
+        self.nodes = {name: Node(self, name, disk.copy()) for name in scenario.machines}
+        self.network.stations.update(self.nodes)
+        self._boot()
+
+    def _engine(self, name: EngineName) -> StepEngine:
+        if name == "step":
+            return StepEngine(self.agenda)
+        from uberbot.sim.trio_engine import TrioEngine  # A sweep need not pay for importing trio.
+
+        return TrioEngine(self.agenda, Stream.named(self.seed, "scheduler"))
+
+    def _first_disk(self) -> Disk:
+        scenario, disk, first = self.scenario, Disk(), self.scenario.machines[0]
+        clock = VirtualClock(self.agenda, scenario.start_s)
+        ledger = self.settings.parts.ledger(disk, clock, origin_of(first, 0))
+        found(ledger, first, self.bot, "uberbot", scenario.zone)
+        for name in scenario.machines:
+            ledger.write(MEMBER, SHARED, name, Member(name, address=name))
+            ledger.write(LINKS, SHARED, name, tuple(sorted(self.network.topology.graph[name])))
+        for name in scenario.replicas:
+            ledger.write(REPLICA, SHARED, name, self.bot)
+        for spec in scenario.routines:
+            voters = tuple(sorted(scenario.replicas)) if spec.never_twice else ()
+            routine = Routine(spec.name, spec.schedule(scenario.start_s), *spec.task, spec.zone, voters)
+            create(ledger, self.bot, routine, spec.pin, scenario.start_s)
+        ledger.commit()
+        return disk
+
+    def _boot(self) -> None:
+        """The links dial and sync for real, but over paths with no latency, so that it is all done at t = 0."""
+        self.network.instant = True
+        for node in self.nodes.values():
+            node.start("start")
+        self.engine.run(0.0)
+        self.network.instant = False
+        self.network.refresh()
+        self.history.events[:] = [event for event in self.history.events if event["event"] != "link"]

@@ -1,0 +1,92 @@
+"""What a machine would show the person, read off its actors as a `final` or `member` event."""
+
+from typing import Any, cast
+
+from uberbot.actors.addresses import replica_address
+from uberbot.actors.kinds import MEMORY, PROFILE, ROUTINE, Kind
+from uberbot.actors.ledger import Ledger
+from uberbot.actors.replica import Replica
+from uberbot.actors.timetable import Entry
+from uberbot.actors.verbs.routines import runs
+from uberbot.core.accounts import duplicates
+from uberbot.core.timetext import format_instant
+from uberbot.sim.node import Node
+
+
+def replica_of(node: Node) -> Replica | None:
+    cell = node.process.host.cells.get(replica_address(node.cluster.bot)) if node.process else None
+    return cast(Replica, cell.actor) if cell else None
+
+
+def stored(node: Node) -> dict[str, Any]:
+    """What every member keeps, with or without a replica."""
+    assert node.process
+    ledger, bot = node.process.host.ledger, node.cluster.bot
+    memory, conflicts = _texts(ledger, MEMORY, bot)
+    profile, profile_conflicts = _texts(ledger, PROFILE, bot)
+    return {
+        "machine": node.name,
+        "memory": memory,
+        "conflicts": conflicts,
+        "profile": profile,
+        "profile_conflicts": profile_conflicts,
+        "keys": len(node.disk),
+    }
+
+
+def shown(node: Node, replica: Replica) -> dict[str, Any]:
+    ballot = replica.holder.ballot
+    entries = sorted(replica.timetable.entries(), key=lambda entry: entry.routine.name)
+    return stored(node) | {
+        "holder": ballot and ballot.holder,
+        "term": ballot and ballot.term,
+        "chosen": replica.holder.chosen,
+        "zone": replica.zone,
+        "reachable": sorted(replica.reach.reachable),
+        "duplicates": [
+            {
+                "routine": entry.routine.name,
+                "slot": format_instant(slot.at_s),
+                "machines": list(machines),
+                "slot_id": slot.id,
+            }
+            for entry in entries
+            for slot, machines in (
+                (duplicate.slot, duplicate.machines)
+                for duplicate in duplicates(entry.routine.schedule, entry.records.claims.values())
+            )
+        ],
+        "routines": {entry.routine.name: _definition(replica, entry) for entry in entries},
+        "runs": {
+            entry.routine.name: [
+                {
+                    "slot": format_instant(run.slot.at_s),
+                    "slot_id": run.slot.id,
+                    "machine": run.machine,
+                    "state": run.state,
+                }
+                for run in runs(replica, entry)
+            ]
+            for entry in entries
+        },
+    }
+
+
+def _texts(ledger: Ledger, kind: Kind[str], bot: str) -> tuple[dict[str, str], dict[str, list[str]]]:
+    registers = list(ledger.registers(kind, bot))
+    return (
+        {key: register.shown for key, register in registers if register.shown is not None},
+        {key: register.conflicts for key, register in registers if register.conflicts},
+    )
+
+
+def _definition(replica: Replica, entry: Entry) -> dict[str, Any]:
+    others = map(ROUTINE.decode, replica.ledger.register(ROUTINE, replica.bot, entry.id).conflicts)
+    return {
+        "text": entry.routine.text,
+        "conflicts": [other.text for other in others if other],
+        "pin": entry.grant.owner if entry.grant.pinned else None,
+        "pending": entry.pending is not None,
+        "paused": entry.active.paused_s is not None,
+        "since": entry.active.since_s,
+    }

@@ -1,0 +1,122 @@
+"""Turns what one process does into history: what reached its disk, what it sent, and what it started."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from uberbot.actors.frames import Beat, Broadcast
+from uberbot.actors.kinds import BALLOT, BID, CLAIM, MEMORY, PROFILE, REPLICA, ROUTINE, SHARED, VOTE, ZONE
+from uberbot.actors.ledger import Change
+from uberbot.actors.messages import Finished, Holding, LinkChanged, Note, RunRoutine
+from uberbot.actors.ports import Store
+from uberbot.core.lease import Ballot
+from uberbot.core.registers import EMPTY, Register
+from uberbot.core.stamps import MachineId, machine_of
+from uberbot.core.timetext import format_instant
+from uberbot.core.timing import LATE_S
+
+
+class Recorder(Protocol):
+    def record(self, event: str, /, **fields: object) -> None: ...
+
+
+def _ballot_fields(ballot: Ballot) -> dict[str, object]:
+    return {"term": ballot.term, "holder": ballot.holder, "stamp": list(ballot.stamp)}
+
+
+class Witness:
+    """The `Witness` port. After `end` it records nothing: a dead process has no effects."""
+
+    def __init__(self, machine: MachineId, bot: str, store: Store, recorder: Recorder) -> None:
+        self.alive = True
+        self._machine = machine
+        self._bot = bot
+        self._store = store
+        self._recorder = recorder
+        self._held: Ballot | None = None
+        self._beaten: Ballot | None = None
+        for key in (BALLOT.key(bot), ZONE.key(bot), REPLICA.key(SHARED, machine)):
+            self._changed(Change(key, EMPTY, store.get(key) or EMPTY), loaded=True)
+
+    def record(self, event: str, /, **fields: object) -> None:
+        if self.alive:
+            self._recorder.record(event, machine=self._machine, **fields)
+
+    def committed(self, changes: Sequence[Change]) -> None:
+        for change in changes:
+            self._changed(change)
+
+    def noted(self, note: Note) -> None:
+        match note:
+            case Broadcast(news=Beat(ballot)) if ballot is not self._beaten:
+                # A beat that repeats the one before, with nothing learnt in between, would tell a check nothing.
+                self._beaten = ballot
+                self.record("beat", **_ballot_fields(ballot))
+            case Holding(ballot, True):
+                self._held = ballot
+                self.record("hold", term=ballot.term)
+            case Holding(_, False):
+                self.release()
+            case LinkChanged(peer, up, why):
+                self.record("link", peer=peer, up=up, why=why)
+
+    def failed(self, address: str, error: Exception) -> None:
+        if self.alive:
+            error.add_note(f"in the {address} actor of {self._machine}")
+            raise error
+
+    def started(self, job: RunRoutine) -> None:
+        slot = job.slot
+        self.record(
+            "run",
+            routine=job.routine.name,
+            slot=format_instant(slot.at_s),
+            late=job.late_s > LATE_S,
+            slot_id=slot.id,
+            mode=job.mode,
+        )
+
+    def finished(self, finished: Finished) -> None:
+        job = finished.job
+        self.record("finish", routine=job.routine.name, slot_id=job.slot.id, failed=finished.error is not None)
+
+    def release(self) -> None:
+        if self._held:
+            self.record("release", term=self._held.term)
+        self._held = self._beaten = None
+
+    def end(self) -> None:
+        self.release()
+        self.alive = False
+
+    def _changed(self, change: Change, *, loaded: bool = False) -> None:
+        key, before, after = change
+        scope, kind, name = key.split("/", 2)
+        if scope == SHARED:
+            if kind == REPLICA.name and name == self._machine:
+                self.record("replica", joined=after.shown == self._bot)
+        elif scope == self._bot:
+            self._bot_changed(kind, name, before, after, loaded=loaded)
+        elif kind in (CLAIM.name, BID.name, VOTE.name) and machine_of(after.versions[-1].stamp.origin) == self._machine:
+            self._slot_changed(scope.partition(":")[2], kind, before, after)
+
+    def _bot_changed(self, kind: str, name: str, before: Register, after: Register, *, loaded: bool) -> None:
+        if kind in (MEMORY.name, PROFILE.name):
+            self.record("store", kind=kind, key=name, texts={str(v.stamp): v.value for v in after.versions})
+        elif kind == ZONE.name:
+            self.record("zone", zone=after.shown)
+        elif kind == BALLOT.name and (ballot := BALLOT.read(after)) and ballot != BALLOT.read(before):
+            self._beaten = None
+            self.record("ballot", **_ballot_fields(ballot), reason=ballot.reason, loaded=loaded)
+
+    def _slot_changed(self, routine_id: str, kind: str, before: Register, after: Register) -> None:
+        routine = ROUTINE.read(self._store.get(ROUTINE.key(self._bot, routine_id)) or EMPTY)
+        if not routine:
+            return
+        if kind == CLAIM.name and (claim := CLAIM.read(after)):
+            earlier = CLAIM.read(before)
+            if claim.outcome == "running" and (not earlier or earlier.slots != claim.slots):
+                self.record("claim", routine=routine.name, slot_id=claim.slots.last, origin=claim.origin)
+        elif kind == BID.name and (bid := BID.read(after)):
+            self.record("bid", routine=routine.name, slot_id=bid.slot_id)
+        elif kind == VOTE.name and (vote := VOTE.read(after)):
+            self.record("vote", routine=routine.name, slot_id=vote.slots.last, candidate=vote.candidate)
