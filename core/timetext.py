@@ -57,7 +57,7 @@ def format_duration(seconds: float) -> str:
     text = "-" if seconds < 0 and rest_us else ""
     if 0 < rest_us < 1_000_000:
         return f"{text}{rest_us / 1000:g}ms"
-    for unit in "dhm":
+    for unit in "ydhm":
         count, rest_us = divmod(rest_us, int(_UNITS_S[unit]) * 1_000_000)
         text += f"{count}{unit}" if count else ""
     if rest_us or not text:

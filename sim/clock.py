@@ -80,3 +80,11 @@ def _ring(alarm: tuple[Cell, float]) -> None:
     cell, at_s = alarm
     if cell.alive and cell.alarm_s == at_s:
         cell.ring()
+
+
+def is_spent(subject: object) -> bool:
+    """Whether an entry on the agenda is an alarm that has since been replaced."""
+    match subject:
+        case (_, _, (Cell() as cell, at_s)):
+            return not cell.alive or cell.alarm_s != at_s
+    return False

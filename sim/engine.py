@@ -20,6 +20,11 @@ class StepEngine:
     def ready(self, cell: Cell) -> None:
         self.waiting.append(cell)
 
+    def drain(self) -> None:
+        """Runs the actors until none has work, with no time passing."""
+        while self.waiting:
+            self.waiting.popleft().run()
+
     def run(self, until_s: float) -> None:
         agenda, heap, waiting = self.agenda, self.agenda.heap, self.waiting
         last_s = until_s + SLACK_S

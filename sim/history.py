@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Self, TypeAlias
 
@@ -25,6 +26,13 @@ class History:
 
     def record(self, event: str, /, **fields: object) -> None:
         self.events.append(self.event(event, **fields))
+
+
+def by_kind(events: Iterable[Event]) -> defaultdict[str, list[Event]]:
+    kinds = defaultdict(list)
+    for event in events:
+        kinds[event["event"]].append(event)
+    return kinds
 
 
 def json_lines(events: Iterable[Event]) -> bytes:

@@ -182,6 +182,8 @@ class Network:
         near.adopt(cell)
         if outward.open:
             near.transmit(Signal.DIAL)
+        elif not self.topology.graph.has_edge(caller, callee):  # With no route, the caller's own host says so.
+            self.agenda.plan(self.agenda.now_s, near.deliver, Signal.CLOSE)
         return near
 
     def ends_at(self, machine: str) -> list[End]:

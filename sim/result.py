@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from uberbot.sim.checks import Verdict
+from uberbot.sim.files import save
 from uberbot.sim.history import Event, digest, json_lines
 from uberbot.sim.scenario import Scenario
 
@@ -37,7 +37,7 @@ class Result:
         return digest(self.history)
 
     def save_history(self, path: str | PathLike[str]) -> None:
-        Path(path).write_bytes(json_lines(self.history))
+        save(path, json_lines(self.history))
 
     def to_json(self) -> dict[str, Any]:
         return {

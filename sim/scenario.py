@@ -18,9 +18,10 @@ import tomli_w
 
 from uberbot.core.errors import BadInput, unknown
 from uberbot.core.limits import PAGE_KEYS_MAX, SCENARIO_BYTES_MAX
-from uberbot.core.timetext import parse_duration, parse_instant
+from uberbot.core.timetext import format_instant, parse_duration, parse_instant
 from uberbot.core.timing import GRACE_S, Timing
 from uberbot.sim.fields import Duration, Fields, Instant, Latency, Name, Read, Text, Zone, items, within
+from uberbot.sim.files import save
 from uberbot.sim.routine_spec import RoutineSpec
 from uberbot.sim.steps import Action, Add, Step
 from uberbot.sim.topology import Topology
@@ -115,7 +116,7 @@ class Scenario(Fields):
         return "\n".join([_lines(table), *(f"[[{label}]]\n{_lines(entry)}" for label, entry in tables)])
 
     def save(self, path: str | PathLike[str]) -> None:
-        Path(path).write_text(self.to_toml(), encoding="utf-8")
+        save(path, self.to_toml().encode())
 
     def at(self, when: float | str) -> "Verbs[Self]":
         """Each verb of the result returns this scenario with that step added."""
@@ -163,6 +164,8 @@ def _lines(table: dict[str, Any]) -> str:
     def inline(value: object) -> str:
         if isinstance(value, list):
             return f"[{', '.join(map(inline, value))}]"
+        if isinstance(value, datetime):
+            return format_instant(parse_instant(value))
         if isinstance(value, dict):
             return f"{{ {', '.join(f'{key} = {inline(item)}' for key, item in value.items())} }}"
         return tomli_w.dumps({"": value}).removeprefix('"" = ').rstrip("\n")

@@ -53,6 +53,8 @@ class Action(Fields):
 class Step:
     at: float
     action: Action
+    typed_at: str = field(default="", compare=False, repr=False)
+    """As it was written, for a message about it."""
 
     @classmethod
     def from_table(cls, table: object) -> Self:
@@ -65,11 +67,11 @@ class Step:
             if label not in rest:
                 raise BadInput(f"the field {label!r} is missing")
         with within("at"):
-            at = parse_duration(rest.pop("at"))
+            at = parse_duration(typed_at := rest.pop("at"))
         verb = rest.pop("do")
         if not (action := ACTIONS.get(str(verb).strip().lower())):
             raise BadInput(f"do: {unknown('step', verb, ACTIONS)}")
-        return cls(at, action.from_table(rest))
+        return cls(at, action.from_table(rest), str(typed_at))
 
     def to_table(self) -> dict[str, Any]:
         return {"at": format_duration(self.at), "do": self.action.verb(), **self.action.to_table()}

@@ -34,8 +34,8 @@ def validate(scenario: Scenario) -> None:
     for number, step in sorted(enumerate(scenario.steps, 1), key=lambda numbered: numbered[1].at):
         with within(f"step {number}"):
             if step.at > scenario.end_s if scenario.duration is not None else step.at > SIMULATED_S_MAX:
-                end = format_duration(scenario.end_s)
-                raise BadInput(f"at: {format_duration(step.at)} ({step.at:g}s) is after the end; duration is {end}")
+                end = format_duration(min(scenario.end_s, SIMULATED_S_MAX))
+                raise BadInput(f"at: {step.typed_at or format_duration(step.at)} is after the end; duration is {end}")
             story.admit(step)
 
 

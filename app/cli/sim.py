@@ -3,22 +3,39 @@
 import shlex
 import sys
 import textwrap
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
-from uberbot.app.cli.output import json_option, print_json, print_line, printable
+from uberbot.app.cli import sim_output
+from uberbot.app.cli.output import json_option, print_json, print_line
 from uberbot.core.errors import BadInput
-from uberbot.core.timetext import format_duration
-from uberbot.sim import Result, Scenario, run
+from uberbot.sim import Scenario, run, search, shrink, sweep
+from uberbot.sim.bugs import BUGS, RULES
+from uberbot.sim.checks.facts import counted
 from uberbot.sim.cluster import EngineName
-from uberbot.sim.narration import Narrator
+from uberbot.sim.trial import Trial
 
-_COLOURS = {"fault": "magenta", "lease": "cyan", "merge": "green", "warning": "yellow"}
+F = TypeVar("F", bound=Callable[..., object])
 
-seed_option = click.option("--seed", type=int, help="Overrides the scenario's seed.")
-engine_option = click.option("--engine", type=click.Choice(["trio", "step"], case_sensitive=False))
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_seed_option = click.option("--seed", type=int, help="Overrides the scenario's seed.")
+_engine_option = click.option("--engine", type=click.Choice(["trio", "step"], case_sensitive=False))
+_history_option = click.option("--history", type=_FILE, help="Write the history here, as JSON Lines.")
+
+
+def _wrong_rules_options(command: F) -> F:
+    rules = click.option("--rules", type=click.Choice(list(RULES), case_sensitive=False), help="Whose rules to run.")
+    return rules(click.option("--plant", metavar="BUG", help="Plant one of the bugs that `sim bugs` lists.")(command))
+
+
+def _spare(source: str, *outputs: Path | None) -> None:
+    for output in outputs:
+        if output and output.exists() and Path(source).exists() and output.samefile(source):
+            raise BadInput(f"writing to {output} would overwrite the scenario; choose another file")
 
 
 @click.group()
@@ -36,60 +53,147 @@ def list_scenarios(as_json: bool) -> None:
         return
     width = max(map(len, abouts)) + 2
     for name, about in abouts.items():
-        click.echo(textwrap.fill(about, 100, initial_indent=name.ljust(width), subsequent_indent=" " * width))
+        click.echo(textwrap.fill(about, 110, initial_indent=name.ljust(width), subsequent_indent=" " * width))
 
 
 @sim.command("run")
 @click.argument("source", metavar="[SCENARIO]", default="split")
-@seed_option
-@engine_option
-@click.option(
-    "--history", type=click.Path(dir_okay=False, path_type=Path), help="Write the history here, as JSON Lines."
-)
+@_seed_option
+@_engine_option
+@_wrong_rules_options
+@_history_option
 @json_option
-def run_scenario(source: str, seed: int | None, engine: EngineName | None, history: Path | None, as_json: bool) -> None:
+def run_scenario(
+    source: str,
+    seed: int | None,
+    engine: EngineName | None,
+    rules: str | None,
+    plant: str | None,
+    history: Path | None,
+    as_json: bool,
+) -> None:
     """Play SCENARIO, a bundled name or a TOML file, and judge it.
 
     With none, it plays a partition of three machines. The engine is trio, unless the scenario names another.
     """
     scenario = Scenario.load(source)
-    if history and history.exists() and Path(source).exists() and history.samefile(source):
-        raise BadInput(f"--history {history} would overwrite the scenario; choose another file")
-    result = run(scenario, seed, engine=engine or scenario.engine or "trio")
-    replay = shlex.join(
-        ["uberbot", "sim", "run", source, "--seed", str(result.seed), "--engine", str(result.scenario.engine)]
-    )
-    checks = [
-        check if check.ok else replace(check, detail=f"{check.detail}. Replay: {replay}") for check in result.checks
-    ]
-    result = replace(result, checks=checks)
+    _spare(source, history)
+    engine = engine or scenario.engine or "trio"
+    result = run(scenario, seed, engine=engine, rules=rules, plant=plant)
+    replay = ["uberbot", "sim", "run", source, "--seed", str(result.seed), "--engine", engine]
+    hint = f". Replay: {shlex.join(replay + Trial(engine, rules, plant).options)}"
+    result = replace(result, checks=[c if c.ok else replace(c, detail=c.detail + hint) for c in result.checks])
     if history:
-        try:
-            result.save_history(history)
-        except OSError as error:
-            raise BadInput(f"cannot write --history {history}: {error.strerror}") from None
+        result.save_history(history)
     if as_json:
         print_json(result.to_json())
     else:
-        _tell(result)
+        sim_output.tell_run(result)
     sys.exit(0 if result.ok else 1)
 
 
-def _tell(result: Result) -> None:
-    scenario, narrator = result.scenario, Narrator(result)
-    for line in textwrap.wrap(scenario.about, 100):
-        print_line(line)
-    lasting, grace = format_duration(result.simulated_s), format_duration(scenario.grace)
-    setting = f"grace {grace} · times in {scenario.zone} · seed {result.seed} · {scenario.engine} engine"
-    print_line(f"{', '.join(scenario.machines)} · {lasting} · {setting}")
-    print_line()
-    for entry in narrator.timeline():
-        text = click.style(printable(entry.text), fg=_COLOURS.get(entry.tone), bold=entry.tone == "fault")
-        click.echo(f"{click.style(narrator.clock(entry.t), dim=True)}  {text}")
-    print_line()
-    for line in narrator.ending():
-        print_line(line)
-    print_line()
-    for check in result.checks:
-        mark = click.style("pass", fg="green") if check.ok else click.style("FAIL", fg="red", bold=True)
-        click.echo(f"{mark}  {check.name:<13}  {printable(check.detail)}")
+@sim.command("sweep")
+@click.option("--seeds", default=1000, show_default=True, type=click.IntRange(min=1))
+@click.option("--first-seed", default=0, show_default=True)
+@click.option("--jobs", type=click.IntRange(min=1), help="How many processes.  [default: one for each core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this dask scheduler.")
+@_engine_option
+@_wrong_rules_options
+@click.option("--out", default="findings", show_default=True, metavar="DIR", help="Where shrunk failures are saved.")
+@click.option("--stop-after", metavar="N", type=click.IntRange(min=1), help="Stop at the Nth failure.")
+@json_option
+def sweep_seeds(
+    seeds: int,
+    first_seed: int,
+    jobs: int | None,
+    scheduler: str | None,
+    engine: EngineName | None,
+    rules: str | None,
+    plant: str | None,
+    out: str,
+    stop_after: int | None,
+    as_json: bool,
+) -> None:
+    """Play random scenarios, and shrink each that fails. Ctrl-C keeps what was found."""
+    trial = Trial(engine or "step", rules, plant)
+    with sim_output.sweep_progress(seeds) as progress:
+        found = sweep(
+            seeds,
+            first_seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            engine=trial.engine,
+            rules=rules,
+            plant=plant,
+            out=out,
+            stop_after=stop_after,
+            progress=progress,
+        )
+    if as_json:
+        print_json(found.to_json())
+    else:
+        sim_output.tell_sweep(found, trial)
+    sys.exit(1 if found.failures else 130 if found.interrupted else 0)
+
+
+@sim.command("shrink")
+@click.argument("source", metavar="SCENARIO")
+@_seed_option
+@_engine_option
+@_wrong_rules_options
+@click.option("--out", required=True, type=_FILE, help="Where to save the smaller scenario.")
+@json_option
+def shrink_scenario(
+    source: str,
+    seed: int | None,
+    engine: EngineName | None,
+    rules: str | None,
+    plant: str | None,
+    out: Path,
+    as_json: bool,
+) -> None:
+    """Find the smallest story that fails the same check as SCENARIO."""
+    _spare(source, out)
+    small = shrink(source, seed, engine=engine, rules=rules, plant=plant)
+    small.save(out)
+    if as_json:
+        print_json({"scenario": str(out), "seed": small.seed, "steps": len(small.steps), "detail": small.about})
+    else:
+        print_line(small.about)
+        print_line(f"Saved {counted(len(small.machines), 'machine')} and {counted(len(small.steps), 'step')} as {out}.")
+
+
+@sim.command("search")
+@click.argument("source", metavar="SCENARIO")
+@click.option("--depth", required=True, type=click.IntRange(min=0), help="How many choices to explore in each run.")
+@_wrong_rules_options
+@_history_option
+@json_option
+def search_orders(
+    source: str, depth: int, rules: str | None, plant: str | None, history: Path | None, as_json: bool
+) -> None:
+    """Explore every order of a small SCENARIO's deliveries, timers and faults.
+
+    If one fails a check, its story is printed, and --history saves it.
+    """
+    _spare(source, history)
+    with sim_output.search_progress() as progress:
+        found = search(source, depth, rules=rules, plant=plant, progress=progress)
+    if found.failure and history:
+        found.failure.save_history(history)
+    if as_json:
+        print_json(found.to_json())
+    else:
+        sim_output.tell_search(found)
+    sys.exit(0 if found.ok else 1)
+
+
+@sim.command("bugs")
+@json_option
+def list_bugs(as_json: bool) -> None:
+    """List the bugs that --plant can put into the actors."""
+    if as_json:
+        print_json([{"name": bug.name, "check": bug.check, "summary": bug.summary} for bug in BUGS.values()])
+        return
+    for bug in BUGS.values():
+        print_line(f"{bug.name:<21}{bug.check:<15}{bug.summary}")

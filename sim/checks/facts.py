@@ -1,7 +1,6 @@
 """What the checks share: who was connected to whom when, who held, and how long things may take."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,7 @@ from typing import TypeAlias
 import networkx as nx
 
 from uberbot.sim.clock import Wall
-from uberbot.sim.history import Event
+from uberbot.sim.history import Event, by_kind
 from uberbot.sim.scenario import Scenario
 from uberbot.sim.steps import Action, Reshape, Skew
 from uberbot.sim.topology import Topology
@@ -78,9 +77,7 @@ class Facts:
         self.history = history
         self.timing = scenario.timing
         self.end_s = scenario.end_s
-        self.events: dict[str, list[Event]] = defaultdict(list)
-        for event in history:
-            self.events[event["event"]].append(event)
+        self.events = by_kind(history)
         self.steps = [
             (event["t"], step.action) for event, step in zip(self.events["step"], scenario.steps, strict=True)
         ]
