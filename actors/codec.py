@@ -34,6 +34,6 @@ def encode(frame: Frame) -> bytes:
     return dump(frame, Frame).encode()
 
 
-def decode(data: bytes) -> Frame:
+def decode(data: str | bytes) -> Frame:
     frame: Frame = load(data, Frame)
     return frame

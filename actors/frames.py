@@ -59,4 +59,9 @@ class Broadcast:
     news: News
 
 
-Frame = Hello | Page | Ack | Broadcast
+@dataclass(frozen=True, slots=True)
+class Copied:
+    """Answers a `Hello` from a process whose machine is already running elsewhere."""
+
+
+Frame = Hello | Page | Ack | Broadcast | Copied

@@ -68,6 +68,15 @@ MEMBER = Kind("member", Member, "latest")
 LINKS = Kind("links", tuple[MachineId, ...], "latest")
 REPLICA = Kind("replica", str, "latest")
 """The id of the uberbot that the machine keeps a replica of."""
+REVOKED = Kind("revoked", bool, "highest")
+
+# In the local scope.
+SELF = Kind("self", Member, "latest")
+"""What this machine's `MEMBER` should say."""
+BOT = Kind("bot", bool, "latest")
+"""Named by the id of an ordinary bot."""
+INVITE = Kind("invite", float, "latest")
+"""When an unused invite expires, named by the digest of its secret."""
 
 # In a bot's scope.
 ProfileField = Literal["name", "look", "persona", "space", "page"]
@@ -79,6 +88,8 @@ BALLOT = Kind("ballot", Ballot, "highest")
 CHOSEN = Kind("chosen", str, "latest")
 ENDED = Kind("ended", bool, "latest")
 """Named by origin: that process is over, so the runs that it left unfinished were interrupted."""
+CARRIED: tuple[Kind[Any], ...] = (MEMORY, PROFILE, ZONE, ENDED)
+"""What a bot takes with it, besides its routines, when it is promoted or demoted."""
 
 # In a bot's scope, named by routine.
 ROUTINE = Kind("routine", Routine, "conflict")

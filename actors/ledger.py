@@ -92,16 +92,13 @@ class Ledger:
 
     def write(self, kind: Kind[T], scope: str, name: str, value: T | None) -> Stamp:
         """A `value` of None leaves a tombstone."""
-        key = kind.key(scope, name)
-        local = key.startswith(LOCAL)
-        # Every vector covers the number 0, so no exchange selects a local key.
-        n = 0 if local else self.vector.get(self.origin, 0) + 1
-        version = Version(self.stamp(), n, None if value is None else kind.encode(value))
-        before = self.store.get(key) or EMPTY
-        after = Register((version,)) if local or kind.concurrent == "latest" else overwrite(before, version)
-        self._put(key, before, after)
-        self._advance({self.origin: n})
-        return version.stamp
+        text = None if value is None else kind.encode(value)
+        return self._write(kind.key(scope, name), text, history=kind.concurrent != "latest")
+
+    def erase(self, keys: Iterable[str]) -> None:
+        """Leaves a tombstone in each key, of whatever kind."""
+        for key in keys:
+            self._write(key, None, history=bool((self.store.get(key) or EMPTY).seen))
 
     def absorb(self, rows: Iterable[tuple[str, Register]], vector: Vector | None) -> None:
         """Merges a peer's page. The vector comes only with the last, when all that it vouches for is here."""
@@ -142,6 +139,16 @@ class Ledger:
         self.revision += 1
         for table in self._tables.values():
             self._fill(table)
+
+    def _write(self, key: str, text: str | None, *, history: bool) -> Stamp:
+        local = key.startswith(LOCAL)
+        # Every vector covers the number 0, so no exchange selects a local key.
+        n = 0 if local else self.vector.get(self.origin, 0) + 1
+        version = Version(self.stamp(), n, text)
+        before = self.store.get(key) or EMPTY
+        self._put(key, before, overwrite(before, version) if history and not local else Register((version,)))
+        self._advance({self.origin: n})
+        return version.stamp
 
     def _merge(self, ours: Register, theirs: Register) -> Register:
         return merge(ours, theirs)

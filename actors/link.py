@@ -2,6 +2,7 @@
 
 Either side may dial. A connection becomes the session when both have said `Hello` on it. If both dial at once,
 the dial of the lower id wins. A later `Hello` replaces the session, whose other end is evidently gone.
+From the commit of a peer's revocation on, nothing is taken from it or sent to it.
 """
 
 from math import inf
@@ -9,11 +10,12 @@ from math import inf
 from uberbot.actors.addresses import MACHINE
 from uberbot.actors.cell import Cell
 from uberbot.actors.exchange import Exchange
-from uberbot.actors.frames import Ack, Broadcast, Frame, Hello, Page
-from uberbot.actors.kinds import MEMBER, SHARED
+from uberbot.actors.frames import Ack, Broadcast, Copied, Frame, Hello, Page
+from uberbot.actors.kinds import MEMBER, REVOKED, SHARED
 from uberbot.actors.messages import (
     Closed,
     Flush,
+    FoundCopy,
     Gone,
     Heard,
     LinkChanged,
@@ -24,6 +26,7 @@ from uberbot.actors.messages import (
     Woke,
 )
 from uberbot.actors.ports import Connection
+from uberbot.actors.twins import Twins
 from uberbot.core.limits import UNGREETED_CONNECTIONS_MAX
 from uberbot.core.stamps import MachineId
 
@@ -33,6 +36,9 @@ class Link:
         self._cell = cell
         self._peer = peer
         self._members = cell.ledger.table(MEMBER, SHARED)
+        self._revoked = cell.ledger.table(REVOKED, SHARED)
+        self._twins = Twins()
+        self._problem = ""
         self._dialer = cell.host.parts.dialer(cell, peer)
         self._connection: Connection | None = None
         """The one that we have said `Hello` on."""
@@ -42,13 +48,17 @@ class Link:
         self._attempt = 0
         self._round = 0
         self._flushed = 0
-        self._reported: tuple[bool, int] | None = None
+        self._reported: tuple[bool, int, str] | None = None
 
     @property
     def up(self) -> bool:
         return self._exchange is not None
 
     def handle(self, message: object) -> None:
+        if self._peer in self._revoked:
+            if isinstance(message, Opened):
+                message.connection.close()
+            return
         match message:
             case Received():
                 self._receive(*message)
@@ -57,7 +67,9 @@ class Link:
                     self._cell.send(self._connection, message)
             case Opened(connection):
                 self._opened(connection)
-            case Closed(connection, refused):
+            case Closed(connection, refused, why):
+                if connection in (self._connection, self._dialer.connection):
+                    self._problem = why
                 self._closed(connection, refused)
             case Flush():
                 self._round = message.round
@@ -68,6 +80,9 @@ class Link:
                 self._reported = None
 
     def settle(self) -> float:
+        if self._peer in self._revoked:
+            self.hang_up()
+            return inf
         now_s = self._cell.clock.monotonic_s()
         due_s = self._expire(now_s) if self._ungreeted else inf
         if self._exchange and now_s >= self._exchange.deadline_s:
@@ -81,7 +96,7 @@ class Link:
             self._flushed = max(self._flushed, exchange.answered)
         elif self._dialer.unanswered and not self._connection:
             self._flushed = self._round
-        if self._reported != (status := (exchange is not None, self._flushed)):
+        if self._reported != (status := (exchange is not None, self._flushed, "" if exchange else self._problem)):
             self._reported = status
             self._cell.tell(MACHINE, LinkStatus(self._peer, *status), (LinkStatus, self._peer))
         return due_s
@@ -90,10 +105,13 @@ class Link:
         self._dialer.abandon()
         for connection in filter(None, [self._connection, *self._ungreeted]):
             connection.close()
+        self._connection, self._exchange, self._ungreeted = None, None, {}
 
     def _receive(self, connection: Connection, frame: Frame) -> None:
         if isinstance(frame, Hello):
             self._greeted(connection, frame)
+        elif isinstance(frame, Copied):
+            self._cell.note(FoundCopy(self._peer))
         elif connection is self._connection and (exchange := self._exchange):
             exchange.heard_s = self._cell.clock.monotonic_s()
             match frame:
@@ -103,6 +121,7 @@ class Link:
                     exchange.receive(frame)
                 case Ack():
                     exchange.acknowledged()
+                    self._twins.answered(exchange.hello.origin)
 
     def _opened(self, connection: Connection) -> None:
         dialled = connection is self._dialer.connection
@@ -124,6 +143,9 @@ class Link:
     def _greeted(self, connection: Connection, hello: Hello) -> None:
         if connection not in self._ungreeted:
             return
+        if hello.origin in self._twins.copies:
+            connection.send(Copied())
+            return  # It ends itself, or its deadline does.
         if connection is not self._connection:
             if self._loses(hello):
                 return  # Not closed from here: the peer would take that for a failed dial.
@@ -136,6 +158,8 @@ class Link:
             self._cell.note(LinkChanged(self._peer, True, "it answered"))
         self._exchange = self._cell.host.parts.exchange(self._cell, connection, hello)
         self._dialer.greeted()
+        if self._twins.greeted(hello.origin):
+            self._exchange.heard_s = -inf
 
     def _loses(self, hello: Hello) -> bool:
         if self._exchange:

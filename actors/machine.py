@@ -6,7 +6,7 @@ from typing import Self, cast
 from uberbot.actors.addresses import MACHINE, link_address, replica_address
 from uberbot.actors.cell import Cell
 from uberbot.actors.frames import Broadcast
-from uberbot.actors.kinds import LINKS, MEMBER, PROFILE, REPLICA, SHARED
+from uberbot.actors.kinds import LINKS, LOCAL, MEMBER, SELF, SHARED
 from uberbot.actors.link import Link
 from uberbot.actors.messages import (
     Announce,
@@ -20,9 +20,10 @@ from uberbot.actors.messages import (
     Retire,
     Retired,
     Sync,
+    Woke,
 )
-from uberbot.actors.requests import Stop, serve
-from uberbot.core.errors import Refused
+from uberbot.actors.requests import CatchUp, Stop, serve
+from uberbot.actors.roster import Roster
 from uberbot.core.members import reachable
 from uberbot.core.stamps import MachineId, Origin
 
@@ -31,8 +32,7 @@ class Machine:
     def __init__(self, cell: Cell, me: MachineId) -> None:
         self.cell = cell
         self.me = me
-        self.members = cell.ledger.table(MEMBER, SHARED)
-        self.replicas = cell.ledger.table(REPLICA, SHARED)
+        self.roster = Roster(cell.ledger, me)
         self.reach = Reach(frozenset(), frozenset({me}))
         self._published = cell.ledger.table(LINKS, SHARED)
         self._links: dict[MachineId, LinkStatus] = {}
@@ -40,9 +40,12 @@ class Machine:
         self._relayed: dict[Origin, int] = {}
         self._round = 0
         self._syncs: dict[str, tuple[int, Sync]] = {}
-        self._supervised = (-1, -1)
+        self._self = cell.ledger.table(SELF, LOCAL)
+        self._corrected_s = -inf
+        self._supervised = -1
         self._surveyed = -1
         self._publish_s = inf
+        self._catch_ups: list[tuple[int, Call]] = []
         self._stops: list[Call] = []
         self._unretired: set[str] = set()
         self._stop_s = inf
@@ -53,15 +56,18 @@ class Machine:
 
     @property
     def uberbot(self) -> str | None:
-        return self.replicas.get(self.me)
+        return self.roster.uberbot
 
     def find(self, name: str | None) -> str:
         """The id of the bot that a request is for."""
-        if not self.uberbot:
-            raise Refused("this machine has no uberbot; promote a bot, or join the one that is offered")
-        if name is not None and name != self.cell.ledger.read(PROFILE, self.uberbot, "name"):
-            raise Refused(f"this machine has no bot named {name!r}")
-        return self.uberbot
+        return self.roster.find_bot(name)
+
+    def problem(self, peer: MachineId) -> str | None:
+        """Why the link with `peer` is down, if that is known."""
+        return (self._links[peer].problem or None) if peer in self._links else None
+
+    def redial(self, peer: MachineId) -> None:
+        self.cell.tell(link_address(peer), Woke(), Woke)
 
     def handle(self, message: object) -> None:
         match message:
@@ -83,21 +89,38 @@ class Machine:
             case Restarted():
                 self._tell_replicas(self.reach, Reach)
                 self._flush()
+            case Call(request=CatchUp()):
+                self._supervise()
+                self._catch_ups.append((self._flush(), message))
             case Call(request=Stop()):
                 self._stop(message)
             case Call():
+                self._supervise()  # A replica that has just departed must be gone before its bot is joined again.
                 serve(self.cell, message, self)
 
     def settle(self) -> float:
-        if self._supervised != (self.members.revision, self.replicas.revision):
-            self._supervise()
+        correct_s = self._correct()
+        self._supervise()
         if self._surveyed != self._published.revision:
             self._survey()
         if self._publish_s != inf and self.cell.clock.monotonic_s() >= self._publish_s:
             self._publish()
-        if self._syncs or self._stops:
+        if self._syncs or self._catch_ups or self._stops:
             self._conclude()
-        return min(self._publish_s, self._stop_s)
+        return min(self._publish_s, self._stop_s, correct_s)
+
+    def _correct(self) -> float:
+        """Rewrites this machine's record if a restored disk or a copy has left another. Returns when to look again."""
+        member = self._self.get("")
+        if not member or member == self.roster.members.get(self.me):
+            return inf
+        # Seldom, so that two copies which no member can tell apart do not flood the links.
+        now_s, due_s = self.cell.clock.monotonic_s(), self._corrected_s + self.cell.host.timing.heartbeat_s
+        if now_s < due_s:
+            return due_s
+        self._corrected_s = now_s
+        self.cell.ledger.write(MEMBER, SHARED, self.me, member)
+        return inf
 
     def _announce(self, broadcast: Broadcast) -> None:
         self.cell.note(broadcast)
@@ -120,11 +143,14 @@ class Machine:
             self.cell.tell(replica_address(bot), message, topic)
 
     def _supervise(self) -> None:
-        host = self.cell.host
-        self._supervised, self._surveyed = (self.members.revision, self.replicas.revision), -1
-        peers = sorted(self.members.keys() - {self.me})
+        if self._supervised == self.roster.revision:
+            return
+        host, peers = self.cell.host, self.roster.peers
+        self._supervised, self._surveyed = self.roster.revision, -1
+        for revoked in sorted(self._links.keys() - peers):
+            self._tell_replicas(Gone(revoked), Gone(revoked))
         self._links = {peer: self._links.get(peer) or LinkStatus(peer, False, 0) for peer in peers}
-        self._bots = [self.uberbot] if self.uberbot else []
+        self._bots = self.roster.bots
         wanted = {MACHINE, *map(link_address, peers), *map(replica_address, self._bots)}
         for address in [address for address in host.cells if address not in wanted]:
             if isinstance(link := host.cells[address].actor, Link):
@@ -143,7 +169,8 @@ class Machine:
     def _survey(self) -> None:
         self._surveyed = self._published.revision
         linked = self._linked()
-        reach = Reach(frozenset(linked), reachable(self.me, linked, self._published))
+        published = {peer: self._published.get(peer, ()) for peer in self._links}
+        reach = Reach(frozenset(linked), reachable(self.me, linked, published) & {self.me, *self._links})
         if reach != self.reach:
             self.reach = reach
             self._tell_replicas(reach, Reach)
@@ -176,6 +203,8 @@ class Machine:
             if flushed >= needed:
                 del self._syncs[bot]
                 self.cell.tell(replica_address(bot), sync, Sync)
+        while self._catch_ups and flushed >= self._catch_ups[0][0]:
+            self.cell.answer(self._catch_ups.pop(0)[1], None)
         sent_all = all(status.flushed >= self._round for status in self._links.values() if status.up)
         if (sent_all and not self._unretired) or self.cell.clock.monotonic_s() >= self._stop_s:
             for call in self._stops:

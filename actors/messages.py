@@ -33,6 +33,7 @@ class Closed:
     connection: Connection
     refused: bool = False
     """The peer's host answered a dial to say that nothing listens there."""
+    why: str = ""
 
 
 # From the machine to a link.
@@ -53,6 +54,7 @@ class LinkStatus:
     peer: MachineId
     up: bool
     flushed: int
+    problem: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,4 +166,11 @@ class LinkChanged:
     why: str
 
 
-Note: TypeAlias = Holding | LinkChanged | Broadcast
+@dataclass(frozen=True, slots=True)
+class FoundCopy:
+    """`peer` has found that another process runs this machine too. This one should end."""
+
+    peer: MachineId
+
+
+Note: TypeAlias = Holding | LinkChanged | Broadcast | FoundCopy

@@ -52,6 +52,9 @@ class Store(Protocol):
     def scan(self, prefix: str) -> Iterator[tuple[str, Register]]:
         """In key order."""
 
+    def search(self, prefix: str, words: Sequence[str], count: int | None) -> list[str]:
+        """The memories under `prefix` whose name or shown text has any of the `core.words`, best first, by key."""
+
     def put(self, key: str, register: Register) -> None:
         """Moves the key to position `head() + 1`."""
 

@@ -5,10 +5,13 @@ from math import inf
 from uberbot.actors.addresses import MACHINE
 from uberbot.actors.cell import Cell
 from uberbot.actors.frames import Broadcast
-from uberbot.actors.kinds import REPLICA, SHARED, ZONE
+from uberbot.actors.kinds import ZONE
 from uberbot.actors.messages import Call, Finished, Gone, Reach, Restarted, Retire, Retired, Sync, Woke
 from uberbot.actors.requests import serve
+from uberbot.actors.roster import Roster, is_ordinary
+from uberbot.actors.solo import Solo
 from uberbot.actors.timetable import Timetable
+from uberbot.core.errors import Refused
 from uberbot.core.stamps import MachineId
 
 
@@ -20,8 +23,8 @@ class Replica:
         self.me = cell.host.me
         self.reach = Reach(frozenset(), frozenset({self.me}))
         self._zone = self.ledger.table(ZONE, bot)
-        self._bound = self.ledger.table(REPLICA, SHARED)
-        self.holder = cell.host.parts.holder(self)
+        self.roster = Roster(self.ledger, self.me)
+        self.holder = Solo(self) if is_ordinary(bot) else cell.host.parts.holder(self)
         self.timetable = Timetable(self.ledger, bot)
         self.runner = cell.host.parts.runner(self)
 
@@ -31,12 +34,14 @@ class Replica:
 
     @property
     def replicas(self) -> set[MachineId]:
-        return {machine for machine, bot in self._bound.items() if bot == self.bot} | {self.me}
+        return self.roster.replicas(self.bot)
 
     def handle(self, message: object) -> None:
         match message:
             case Broadcast():
                 self.holder.hear(message)
+            case Call() if not self.roster.keeps(self.bot):
+                self.cell.answer(message, Refused("the bot has just left this machine; see `uberbot status`"))
             case Call():
                 serve(self.cell, message, self)
             case Finished():

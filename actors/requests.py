@@ -7,8 +7,9 @@ It refuses by raising before it writes. Its answer is released only when the bat
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from uberbot.core.errors import BadInput, Refused
 
@@ -20,6 +21,20 @@ if TYPE_CHECKING:
 
 A = TypeVar("A")
 R = TypeVar("R")
+T = TypeVar("T")
+
+VERBS: dict[str, type[Any]] = {}
+"""What the faces of a real machine may ask for, by name."""
+
+
+def verb(name: str) -> Callable[[type[T]], type[T]]:
+    """Offers a request to clients. Its fields are the arguments, and its result is sent back as JSON."""
+
+    def register(request: type[T]) -> type[T]:
+        VERBS[name] = request
+        return request
+
+    return register
 
 
 class Request(ABC, Generic[A, R]):
@@ -36,12 +51,20 @@ class MachineRequest(Request["Machine", R]):
 @dataclass(frozen=True, slots=True)
 class BotRequest(Request["Replica", R]):
     bot: str | None = field(default=None, kw_only=True)
-    """By name. None means the uberbot."""
+    """By name. None means the uberbot, or else the only bot."""
 
 
 @dataclass(frozen=True, slots=True)
 class Stop(MachineRequest[None]):
     """Answered once the lease is handed over and the peers have all that was written. The process may then end."""
+
+    def apply(self, machine: Machine, /) -> None:
+        raise AssertionError("the machine answers this later, by itself")
+
+
+@dataclass(frozen=True, slots=True)
+class CatchUp(MachineRequest[None]):
+    """Answered once everything has been exchanged with the peers that answer."""
 
     def apply(self, machine: Machine, /) -> None:
         raise AssertionError("the machine answers this later, by itself")

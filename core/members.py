@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from uberbot.core.errors import BadInput
+from uberbot.core.limits import checked_name
 from uberbot.core.stamps import MachineId
 
 
@@ -11,6 +13,16 @@ class Member:
     name: str
     address: str
     """Where to dial it. Empty for a machine that only dials out."""
+    certificate: str = ""
+
+
+def checked_machine_name(name: str) -> str:
+    if name in ("here", "none", "auto") or "~" in name or name != name.strip():
+        raise BadInput(
+            f"a machine cannot be named {name!r}: here, none, auto and ~ mean something else in commands,"
+            " and spaces at either end are invisible; choose another name"
+        )
+    return checked_name("machine name", name)
 
 
 def reachable(

@@ -1,13 +1,14 @@
 """A disk that loses whatever was not committed."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy, deepcopy
 from typing import Any, Self
 
 from uberbot.core.registers import Register
 from uberbot.core.stamps import BEFORE_ALL, Origin, Stamp
 from uberbot.core.vectors import Vector
+from uberbot.core.words import indexed
 
 
 class Disk:
@@ -32,6 +33,14 @@ class Disk:
 
     def scan(self, prefix: str) -> Iterator[tuple[str, Register]]:
         return ((key, self._rows[key][1]) for key in sorted([key for key in self._rows if key.startswith(prefix)]))
+
+    def search(self, prefix: str, words: Sequence[str], count: int | None) -> list[str]:
+        found = {
+            key: len(set(words).intersection(indexed(f"{key.removeprefix(prefix)} {register.shown}")))
+            for key, register in self.scan(prefix)
+            if register.shown is not None
+        }
+        return sorted((key for key in found if found[key]), key=lambda key: -found[key])[:count]
 
     def put(self, key: str, register: Register) -> None:
         self._undo.append((key, self._rows.get(key)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from uberbot.actors.kinds import ACTIVE, DELETED, GRANT, ROUTINE, WISH
 from uberbot.actors.ledger import Ledger
 from uberbot.actors.replica import Replica
-from uberbot.actors.requests import BotRequest
+from uberbot.actors.requests import BotRequest, verb
 from uberbot.actors.timetable import Entry
 from uberbot.core import accounts, pins, votes
 from uberbot.core.accounts import Run, State
@@ -65,6 +65,7 @@ class AddRoutine(BotRequest[str]):
         return create(replica.ledger, replica.bot, routine, self.pin, now_s)
 
 
+@verb("reword_routine")
 @dataclass(frozen=True, slots=True)
 class RewordRoutine(BotRequest[None]):
     name: str
@@ -76,6 +77,7 @@ class RewordRoutine(BotRequest[None]):
         replica.ledger.write(ROUTINE, replica.bot, entry.id, routine)
 
 
+@verb("pause_routine")
 @dataclass(frozen=True, slots=True)
 class PauseRoutine(BotRequest[None]):
     name: str
@@ -86,6 +88,7 @@ class PauseRoutine(BotRequest[None]):
         replica.ledger.write(ACTIVE, replica.bot, entry.id, replace(entry.active, paused_s=paused_s))
 
 
+@verb("resume_routine")
 @dataclass(frozen=True, slots=True)
 class ResumeRoutine(BotRequest[None]):
     name: str
@@ -96,6 +99,7 @@ class ResumeRoutine(BotRequest[None]):
         replica.ledger.write(ACTIVE, replica.bot, entry.id, active)
 
 
+@verb("remove_routine")
 @dataclass(frozen=True, slots=True)
 class RemoveRoutine(BotRequest[None]):
     name: str

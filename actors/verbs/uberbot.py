@@ -17,6 +17,7 @@ class Offer:
     name: str
     look: str
     machine: MachineId
+    """A machine that keeps it."""
 
 
 def found(ledger: Ledger, me: MachineId, uid: str, name: str, zone: str) -> None:
@@ -30,7 +31,9 @@ def found(ledger: Ledger, me: MachineId, uid: str, name: str, zone: str) -> None
 def offers(machine: Machine) -> list[Offer]:
     """The uberbots that other machines keep and this one does not."""
     read = machine.cell.ledger.read
-    keepers = {uid: keeper for keeper, uid in sorted(machine.replicas.items(), reverse=True) if uid != machine.uberbot}
+    keepers = {
+        uid: keeper for keeper, uid in sorted(machine.roster.keepers().items(), reverse=True) if uid != machine.uberbot
+    }
     return [
         Offer(uid, name, read(PROFILE, uid, "look") or "", keeper)
         for uid, keeper in sorted(keepers.items())
@@ -46,12 +49,14 @@ class Join(MachineRequest[Offer]):
 
     def apply(self, machine: Machine, /) -> Offer:
         if machine.uberbot:
-            raise Refused("this machine already has an uberbot; demote or leave it first")
-        offered = [offer for offer in offers(machine) if self.uid in (None, offer.uid)]
+            raise Refused("this machine already has an uberbot; run `uberbot demote` or `uberbot leave` first")
+        offered = [offer for offer in offers(machine) if self.uid in (None, offer.uid, offer.name)]
         if not offered:
-            raise Refused("no linked machine offers that uberbot; promote a bot on one of them first")
+            which = "an uberbot" if self.uid is None else f"the uberbot {self.uid!r}"
+            raise Refused(f"no linked machine offers {which}; promote a bot on one, and see `uberbot status`")
         if len(offered) > 1:
             choices = ", ".join(f"{offer.uid} ({offer.name})" for offer in offered)
             raise Refused(f"several uberbots are offered; name the one to join: {choices}")
+        machine.roster.check_bot_name_is_free(offered[0].name)
         machine.cell.ledger.write(REPLICA, SHARED, machine.me, offered[0].uid)
         return offered[0]

@@ -8,6 +8,22 @@ from uberbot.app.cli.output import printable
 from uberbot.core.errors import BadInput, Refused
 
 _MODULES = {
+    "up": "up",
+    "status": "status",
+    "invite": "links",
+    "link": "links",
+    "unlink": "links",
+    "bot": "bots",
+    "promote": "promotion",
+    "join": "promotion",
+    "demote": "promotion",
+    "leave": "promotion",
+    "home": "status",
+    "zone": "status",
+    "remember": "memory",
+    "forget": "memory",
+    "recall": "memory",
+    "conflicts": "memory",
     "routine": "routine",
     "sim": "sim",
 }
@@ -34,5 +50,6 @@ class _Uberbot(click.Group):
 
 @click.group(cls=_Uberbot, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="uberbot")
-def main() -> None:
+@click.option("--home", metavar="DIR", help="This machine's folder.  [default: $UBERBOT_HOME, or your data folder]")
+def main(home: str | None) -> None:
     """One bot across all your machines."""

@@ -1,0 +1,212 @@
+"""A blocking client of a running machine. Every command goes through it, so it imports neither trio nor the actors."""
+
+import json
+import os
+import socket
+from _thread import allocate_lock
+from contextlib import suppress
+from typing import Any, Self
+
+from uberbot.app.folder import Folder
+from uberbot.core.errors import BadInput, Refused
+
+
+class Record(dict[str, Any]):
+    """An answer. Its fields are those of the command's `--json`, by attribute or by key."""
+
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"no field {name!r}; the fields are {', '.join(self)}") from None
+
+
+_decode = json.JSONDecoder(object_pairs_hook=Record).decode
+
+
+class Client:
+    """Methods raise `BadInput` or `Refused`. `bot` is a bot's name; the default is the uberbot, or else the only bot.
+
+    A client outlives restarts of its machine, and threads may share one.
+    """
+
+    def __init__(self, home: str | os.PathLike[str] | None = None, *, timeout_s: float | None = 60) -> None:
+        self.folder = Folder(home)
+        self._timeout_s = timeout_s
+        self._socket: socket.socket | None = None
+        self._lock = allocate_lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._socket:
+            self._socket.close()
+            self._socket = None
+
+    def call(self, verb: str, /, **arguments: object) -> Any:
+        """Asks for any verb by name. The methods below are this with signatures."""
+        request = json.dumps({"verb": verb, **arguments}).encode() + b"\n"
+        with self._lock:
+            try:
+                answer = _decode(self._exchange(request).decode())
+            except BaseException as error:
+                self.close()  # Or the next request would get this one's answer.
+                if not isinstance(error, OSError):
+                    raise
+                cause = "did not answer in time" if isinstance(error, TimeoutError) else "stopped before it answered"
+                raise Refused(
+                    f"the machine in {self.folder.path} {cause}, so the request may or may not have taken effect;"
+                    " check that `uberbot up` is running, and look before you repeat it"
+                ) from None
+        if "result" in answer:
+            return answer["result"]
+        raise BadInput(answer["bad_input"]) if "bad_input" in answer else Refused(answer["refused"])
+
+    def _exchange(self, request: bytes) -> bytes:
+        if self._socket:
+            try:
+                self._socket.sendall(request)
+            except ConnectionError:  # The machine has restarted, and no process has read this request.
+                self.close()
+        if not self._socket:
+            self._socket = self._connect()
+            with suppress(BrokenPipeError):  # The machine may have said why.
+                self._socket.sendall(request)
+        parts = [b""]
+        while not parts[-1].endswith(b"\n"):
+            parts.append(self._socket.recv(1 << 16))
+            if not parts[-1]:
+                raise ConnectionResetError
+        return b"".join(parts)
+
+    def _connect(self) -> socket.socket:
+        connection = socket.socket(socket.AF_UNIX)
+        connection.settimeout(self._timeout_s)
+        try:
+            with self.folder.socket_address() as address:
+                connection.connect(address)
+        except OSError as error:
+            connection.close()
+            if isinstance(error, FileNotFoundError | ConnectionRefusedError):
+                raise Refused(f"uberbot is not up in {self.folder.path}; start it with `uberbot up`") from None
+            raise Refused(f"cannot open {self.folder.socket}: {error}; check --home, and that it is yours") from None
+        return connection
+
+    def _record(self, verb: str, /, **arguments: object) -> Record:
+        record: Record = self.call(verb, **arguments)
+        return record
+
+    def _records(self, verb: str, /, **arguments: object) -> list[Record]:
+        records: list[Record] = self.call(verb, **arguments)
+        return records
+
+    # Machines.
+
+    def status(self) -> Record:
+        return self._record("status")
+
+    def invite(self, expires: str = "1h") -> Record:
+        return self._record("invite", expires=expires)
+
+    def link(self, invite: str) -> Record:
+        return self._record("link", invite=invite)
+
+    def unlink(self, machine: str) -> None:
+        self.call("unlink", machine=machine)
+
+    # Bots.
+
+    def new_bot(self, name: str, *, look: str = "", persona: str = "") -> Record:
+        return self._record("new_bot", name=name, look=look, persona=persona)
+
+    def bots(self) -> list[Record]:
+        return self._records("bots")
+
+    def profile(self, *, bot: str | None = None) -> Record:
+        return self._record("profile", bot=bot)
+
+    def edit_bot(self, *, bot: str | None = None, **fields: str | None) -> Record:
+        """The fields are `name`, `look`, `persona`, `space` and `page`."""
+        return self._record("edit_bot", bot=bot, **fields)
+
+    def remove_bot(self, name: str) -> Record:
+        return self._record("remove_bot", name=name)
+
+    def promote(self, name: str) -> Record:
+        return self._record("promote", name=name)
+
+    def join(self, uid: str | None = None) -> Record:
+        return self._record("join", uid=uid)
+
+    def demote(self) -> Record:
+        return self._record("demote")
+
+    def leave(self) -> Record:
+        return self._record("leave")
+
+    def home(self, choice: str | None = None) -> Record:
+        """`choice` is "here" or "auto". With none, nothing changes."""
+        verbs = {None: "home", "here": "make_home", "auto": "clear_home"}
+        if choice not in verbs:
+            raise BadInput(
+                f'the home is chosen with "here" or "auto", not {choice!r}; ask on the machine that you mean'
+            )
+        return self._record(verbs[choice])
+
+    def zone(self, zone: str | None = None, *, bot: str | None = None) -> str:
+        if zone is not None:
+            self.call("set_zone", zone=zone, bot=bot)
+        return str(self.call("zone", bot=bot))
+
+    # Memory.
+
+    def remember(self, key: str, text: str, *, bot: str | None = None) -> None:
+        """Returns once the write is on this machine's disk."""
+        self.call("remember", key=key, text=text, bot=bot)
+
+    def forget(self, key: str, *, bot: str | None = None) -> None:
+        self.call("forget", key=key, bot=bot)
+
+    def get(self, key: str, *, bot: str | None = None) -> str | None:
+        text: str | None = self.call("get", key=key, bot=bot)
+        return text
+
+    def recall(self, query: str = "", *, limit: int | None = None, bot: str | None = None) -> list[Record]:
+        return self._records("recall", query=query, limit=limit, bot=bot)
+
+    def conflicts(self, *, bot: str | None = None) -> list[Record]:
+        return self._records("conflicts", bot=bot)
+
+    # Routines.
+
+    def add_routine(self, name: str, **options: str | bool | None) -> Record:
+        """One of `cron`, `every` and `at`; one of `prompt` and `remind`; and `zone`, `pin`, `never_twice`, `bot`."""
+        return self._record("add_routine", name=name, **options)
+
+    def routines(self, *, bot: str | None = None) -> list[Record]:
+        return self._records("routines", bot=bot)
+
+    def runs(self, name: str, *, bot: str | None = None) -> list[Record]:
+        return self._records("runs", name=name, bot=bot)
+
+    def reword_routine(self, name: str, text: str, *, bot: str | None = None) -> None:
+        self.call("reword_routine", name=name, text=text, bot=bot)
+
+    def pause_routine(self, name: str, *, bot: str | None = None) -> None:
+        self.call("pause_routine", name=name, bot=bot)
+
+    def resume_routine(self, name: str, *, bot: str | None = None) -> None:
+        self.call("resume_routine", name=name, bot=bot)
+
+    def remove_routine(self, name: str, *, bot: str | None = None) -> None:
+        self.call("remove_routine", name=name, bot=bot)
+
+    def pin_routine(self, name: str, to: str, *, force: bool = False, bot: str | None = None) -> Record:
+        """`to` is a machine's name, "here" or "none"."""
+        return self._record("pin_routine", name=name, to=to, force=force, bot=bot)

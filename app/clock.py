@@ -1,0 +1,65 @@
+"""The `Clock` port, which also notices that the process was not running.
+
+A closed lid stops the monotonic clock while the wall clock goes on. A stopped process finds an alarm long overdue.
+Either may have cost it the lease, so the check comes before every batch of every actor, whatever began the batch.
+"""
+
+import time
+from collections.abc import Callable
+from math import inf
+from typing import NoReturn, cast
+
+import trio
+
+from uberbot.actors.cell import Cell
+
+
+class RealClock:
+    def __init__(self, gap_s: float, wall_s: Callable[[], float] = time.time) -> None:
+        """An absence of more than `gap_s` counts as a sleep."""
+        self._gap_s = gap_s
+        self._wall_s = wall_s
+        self._alarms: dict[Cell, float] = {}
+        self._next_s = inf
+        self._waiting = trio.CancelScope()
+        self._checked_s = trio.current_time()
+        self._offset_s = wall_s() - self._checked_s
+
+    def wall_s(self) -> float:
+        return self._wall_s()
+
+    def monotonic_s(self) -> float:
+        return trio.current_time()
+
+    def alarm(self, at_s: float, cell: Cell) -> None:
+        self._alarms[cell] = at_s
+        self._next_s = self._waiting.deadline = min(self._alarms.values())
+
+    def slept(self) -> bool:
+        """Whether the process was absent since the last call."""
+        now_s = trio.current_time()
+        offset_s = self._wall_s() - now_s
+        gap_s = max(offset_s - self._offset_s, now_s - max(self._next_s, self._checked_s))
+        self._checked_s, self._offset_s = now_s, offset_s
+        return gap_s > self._gap_s
+
+    async def run(self) -> NoReturn:
+        while True:
+            with trio.CancelScope(deadline=self._next_s) as self._waiting:
+                await trio.sleep_forever()
+            now_s = trio.current_time()
+            due = [cell for cell, at_s in self._alarms.items() if at_s <= now_s]
+            # An overdue alarm is the evidence, so look before it is cleared.
+            if due and self.slept():
+                due[0].host.wake()
+            for cell in due:
+                del self._alarms[cell]
+                cell.ring()
+            self._next_s = min(self._alarms.values(), default=inf)
+
+
+class WatchfulCell(Cell):
+    def run(self) -> None:
+        if cast(RealClock, self.clock).slept():
+            self.host.wake()
+        super().run()

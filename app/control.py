@@ -1,0 +1,144 @@
+"""The control socket: one line of JSON asks for a verb, and one line answers.
+
+    {"verb": "remember", "key": "…", "text": "…"}
+    {"result": …}  or  {"bad_input": "…"}  or  {"refused": "…"}
+
+A client has one request in flight, so a flooding or stalled one holds up only itself.
+"""
+
+import json
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import MISSING, fields
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any, NoReturn, get_type_hints
+
+import trio
+
+from uberbot.actors import verbs
+from uberbot.actors.codec import converter
+from uberbot.actors.requests import VERBS
+from uberbot.app import errands
+from uberbot.app.folder import Folder
+from uberbot.app.station import Station
+from uberbot.core.errors import BadInput, Refused, unknown
+from uberbot.core.limits import REQUEST_BYTES_MAX
+
+# Importing a module of verbs is what offers them.
+_MODULES = [errands, *(import_module(f"{verbs.__name__}.{module.name}") for module in iter_modules(verbs.__path__))]
+_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
+_to_json = json.JSONEncoder(separators=(",", ":"), default=converter.unstructure).encode
+
+
+def build(name: object, arguments: dict[str, object]) -> Any:
+    """The verb of this name. Nothing is coerced: None never becomes the text "None"."""
+    if not isinstance(name, str) or name not in VERBS:
+        raise BadInput(unknown("verb", name, VERBS) + "; if uberbot was upgraded, restart `uberbot up`")
+    hints = _hints(VERBS[name])
+    for argument, value in arguments.items():
+        if argument not in hints:
+            raise BadInput(unknown(f"argument of {name}", argument, hints))
+        if not isinstance(value, hints[argument]):
+            expected = getattr(hints[argument], "__name__", hints[argument])
+            raise BadInput(f"the {argument} of {name} must be {expected}, not {type(value).__name__}")
+    try:
+        return VERBS[name](**arguments)
+    except TypeError:
+        needed = [field.name for field in fields(VERBS[name]) if field.default is MISSING]
+        raise BadInput(f"{name} needs {' and '.join(needed)}") from None
+
+
+def _parse(line: bytes | bytearray) -> Any:
+    try:
+        arguments = json.loads(line)
+    except (ValueError, RecursionError):
+        arguments = None
+    if not isinstance(arguments, dict):
+        raise BadInput('a request is one line of JSON, such as {"verb": "status"}')
+    return build(arguments.pop("verb", None), arguments)
+
+
+def _encode(result: object) -> bytes:
+    if isinstance(result, Exception):
+        return _to_json({"bad_input" if isinstance(result, BadInput) else "refused": str(result)}).encode() + b"\n"
+    return _to_json({"result": result}).encode() + b"\n"
+
+
+class _Session:
+    def __init__(self, station: Station, client: socket.socket) -> None:
+        self._station = station
+        self._client = client
+        self._unsent = memoryview(b"")
+        self._answered = trio.Event()
+
+    async def run(self) -> None:
+        received = bytearray()
+        with self._client, suppress(OSError):
+            while data := await self._receive():
+                received += data
+                if b"\n" in data:
+                    *lines, received = received.split(b"\n")
+                    for line in lines:
+                        await self._serve(line)
+                if len(received) > REQUEST_BYTES_MAX:
+                    self._reply(BadInput(f"the request is over the limit of {REQUEST_BYTES_MAX:,} bytes; shorten it"))
+                    return
+
+    async def _receive(self) -> bytes:
+        await trio.lowlevel.wait_readable(self._client)
+        return self._client.recv(1 << 16)
+
+    async def _serve(self, line: bytearray) -> None:
+        self._answered = trio.Event()
+        try:
+            self._station.submit(_parse(line), self._reply)
+        except BadInput as error:
+            self._reply(error)
+        await self._answered.wait()
+        while self._unsent:
+            await trio.lowlevel.wait_writable(self._client)
+            self._send()
+
+    def _reply(self, result: object) -> None:
+        """Sends at once, from the commit itself, so that the client does not wait for the links' turn."""
+        self._unsent = memoryview(_encode(result))
+        with suppress(OSError):
+            self._send()
+        self._answered.set()
+
+    def _send(self) -> None:
+        with suppress(BlockingIOError):
+            self._unsent = self._unsent[self._client.send(self._unsent) :]
+
+
+def listen(folder: Folder) -> socket.socket:
+    """The caller holds the folder's lock, so any socket that is there is a dead process's."""
+    listener = socket.socket(socket.AF_UNIX)
+    try:
+        folder.socket.unlink(missing_ok=True)
+        with folder.socket_address() as address:
+            listener.bind(address)
+        folder.socket.chmod(0o600)
+    except OSError as error:
+        listener.close()
+        raise Refused(f"cannot make {folder.socket}: {error}; choose a shorter, local path with --home") from None
+    listener.listen(socket.SOMAXCONN)
+    listener.setblocking(False)
+    return listener
+
+
+async def serve(station: Station, listener: socket.socket) -> NoReturn:
+    async with trio.open_nursery() as sessions:
+        while True:
+            await trio.lowlevel.wait_readable(listener)
+            try:
+                client, _ = listener.accept()
+            except OSError:  # Out of descriptors, most likely. Those in use will be given back.
+                await trio.sleep(0.1)
+                continue
+            client.setblocking(False)
+            sessions.start_soon(_Session(station, client).run)
+    raise AssertionError("unreachable")

@@ -1,0 +1,165 @@
+"""`uberbot up`: one process's life, from taking the home folder to handing the lease over.
+
+One process has a folder at a time, and all that it makes there is its owner's alone. The control socket appears last,
+so a machine that answers is ready.
+"""
+
+import fcntl
+import gc
+import logging
+import os
+import signal
+import socket
+import sqlite3
+import ssl
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+
+import trio
+
+from uberbot.actors.kinds import LOCAL, SELF
+from uberbot.actors.requests import Stop
+from uberbot.actors.verbs.members import Introduce
+from uberbot.app import control
+from uberbot.app.durable import drafting
+from uberbot.app.folder import Folder
+from uberbot.app.station import Station
+from uberbot.app.store import SqliteStore
+from uberbot.core.errors import BadInput, Refused
+from uberbot.core.members import Member
+from uberbot.core.timing import Timing
+from uberbot.transport.endpoints import Endpoint, address_of
+from uberbot.transport.identity import Identity, new_identity
+
+_READDRESS_S = 30.0
+_TIDY_AFTER_S = 2.0
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    name: str | None
+    """None keeps the name that the machine has. Its first is the host's."""
+    listen: Endpoint
+    advertise: str | None
+    detours: Mapping[str, str]
+    timing: Timing
+
+
+def run(folder: Folder, options: Options) -> None:
+    """Returns once the machine has stopped cleanly."""
+    os.umask(0o077)
+    with _locked(folder), _listen(options.listen) as peers:
+        identity = _identity(folder)
+        with closing(SqliteStore(folder.store)) as store:
+            # A page of keys is thousands of tuples, none in a cycle, and looking for cycles would double its cost.
+            gc.freeze()
+            gc.set_threshold(20_000)
+            try:
+                trio.run(_live, folder, options, identity, store, peers)
+            except* (BadInput, Refused) as refusals:
+                refusal = refusals.exceptions[0]
+            else:
+                return
+            finally:
+                folder.socket.unlink(missing_ok=True)
+    raise refusal
+
+
+@contextmanager
+def _locked(folder: Folder) -> Iterator[None]:
+    try:
+        folder.path.mkdir(parents=True, exist_ok=True)
+        folder.path.chmod(0o700)
+        lock = folder.lock.open("a")
+    except OSError as error:
+        raise Refused(
+            f"cannot use {folder.path} as the home folder: {error.strerror}; pick another with --home"
+        ) from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Refused(
+                f"uberbot is already up in {folder.path}; stop it, or pick another folder with --home"
+            ) from None
+        yield
+
+
+def _listen(endpoint: Endpoint) -> socket.socket:
+    try:
+        return socket.create_server(endpoint, family=socket.AF_INET6 if ":" in endpoint.host else socket.AF_INET)
+    except OSError as error:
+        raise Refused(f"cannot listen on {endpoint}: {error.strerror}; pick another address with --listen") from None
+
+
+def _identity(folder: Folder) -> Identity:
+    try:
+        if not folder.identity.exists() and not folder.store.exists():
+            with drafting(folder.identity) as draft:
+                draft.write_bytes(new_identity())
+        return Identity(folder.identity)
+    except (OSError, ssl.SSLError, ValueError) as error:
+        raise Refused(
+            f"cannot read this machine's key, {folder.identity}: {error}; put it back, or start with an empty"
+            " folder and link again"
+        ) from None
+
+
+async def _live(folder: Folder, options: Options, identity: Identity, store: SqliteStore, peers: socket.socket) -> None:
+    listening = Endpoint(*peers.getsockname()[:2])
+    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        async with trio.open_nursery() as nursery:
+            station = Station(nursery, folder, identity, store, options.timing, options.detours)
+            known = station.host.ledger.read(SELF, LOCAL)
+            name = options.name or (known.name if known else socket.gethostname().partition(".")[0])
+
+            def member() -> Member:
+                return Member(name, options.advertise or address_of(listening), identity.certificate)
+
+            await station.ask(Introduce(member()))
+            nursery.start_soon(station.network.serve, trio.SocketListener(trio.socket.from_stdlib_socket(peers)))
+            nursery.start_soon(_tidy, station, store)
+            nursery.start_soon(_end_if_copy, station)
+            nursery.start_soon(_stop_on, signals, station, nursery.cancel_scope)
+            with control.listen(folder) as clients:
+                nursery.start_soon(control.serve, station, clients)
+                _log.info("%r is up in %s, listening on %s", name, folder.path, listening)
+                while True:  # A laptop moves between networks.
+                    await trio.sleep(_READDRESS_S)
+                    with suppress(Refused):
+                        await station.ask(Introduce(member()))
+
+
+async def _stop_on(signals: AsyncIterator[int], station: Station, everything: trio.CancelScope) -> None:
+    await anext(signals)
+    _log.info("stopping")
+    with suppress(Refused):
+        await station.ask(Stop())
+    everything.cancel()
+
+
+async def _end_if_copy(station: Station) -> None:
+    await station.witness.found_copy.wait()
+    raise Refused(
+        f"this machine is already running elsewhere, so {station.folder.path} must be a copy of its home folder."
+        " To add a machine, start with an empty folder and link it with an invite. To move one, stop the original first"
+    )
+
+
+async def _tidy(station: Station, store: SqliteStore) -> None:
+    """Works only in a lull, and in short steps, so that no write waits for it."""
+    witness = station.witness
+    while True:
+        if not store.untidy:
+            await witness.written.wait()
+        witness.written = trio.Event()
+        await trio.sleep(_TIDY_AFTER_S)
+        try:
+            while not witness.written.is_set() and store.tidy():  # noqa: ASYNC110 (a pause, not a wait)
+                await trio.sleep(0.001)
+        except sqlite3.Error as error:
+            _log.warning("could not tidy the store: %s", error)
+            await witness.written.wait()

@@ -1,0 +1,259 @@
+"""The `Store` port: one SQLite file.
+
+A commit returns only when it is on the disk. One that forgets a memory also removes its bytes from the file, the
+write-ahead log and the search index. The index trails the writes, so that they do not pay for it: it holds every
+memory up to a position, and catches up before a search or when the machine is idle.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from uberbot.actors.codec import to_json
+from uberbot.actors.kinds import MEMORY
+from uberbot.core.errors import Refused
+from uberbot.core.registers import Register, Version
+from uberbot.core.stamps import Origin, Stamp
+from uberbot.core.vectors import Vector
+from uberbot.core.words import indexed
+
+FORMAT = 1
+_APPLICATION = int.from_bytes(b"uber")
+_INDEX_BATCH_KEYS = 500
+
+# Nearly every register has one version, which fills the columns. One in conflict keeps its `versions` as JSON, and
+# has the origin ''.
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE registers (
+    position INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE,
+    origin TEXT NOT NULL, n INTEGER NOT NULL, wall_ms INTEGER, tick INTEGER, value TEXT, seen TEXT, versions TEXT
+);
+CREATE INDEX tags ON registers (origin, n);
+CREATE TABLE vector (origin TEXT PRIMARY KEY, n INTEGER NOT NULL, wall_ms INTEGER, tick INTEGER, stamper TEXT)
+    WITHOUT ROWID;
+INSERT INTO vector VALUES ('', 0, 0, 0, '');
+CREATE VIRTUAL TABLE search USING fts5(name, text, tokenize = 'porter ascii');
+CREATE TABLE search_state (indexed_until INTEGER NOT NULL, holds_removed INTEGER NOT NULL);
+INSERT INTO search_state VALUES (0, 0);
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_ROW = "SELECT position, key, origin, n, wall_ms, tick, value, seen, versions FROM registers"
+_OWN = ""
+"""As `seen`: the register has seen its one version and nothing else."""
+
+
+def _register(row: tuple[Any, ...]) -> Register:
+    _, _, origin, n, wall_ms, tick, value, seen, versions = row
+    history = () if seen is None else ((origin, n),) if seen == _OWN else tuple(map(tuple, json.loads(seen)))
+    if versions is None:
+        return Register((Version(Stamp(wall_ms, tick, origin), n, value),), history)
+    return Register(tuple(Version(Stamp(*stamp), n, value) for stamp, n, value in json.loads(versions)), history)
+
+
+def _columns(register: Register) -> tuple[object, ...]:
+    versions, seen = register
+    if len(versions) != 1:
+        return "", 1, None, None, None, to_json(seen), to_json(versions)
+    (wall_ms, tick, origin), n, value = versions[0]
+    return origin, n, wall_ms, tick, value, _OWN if seen == ((origin, n),) else to_json(seen) if seen else None, None
+
+
+def _memory_name(key: str) -> str | None:
+    _, kind, name = [*key.split("/", 2), "", ""][:3]
+    return name if kind == MEMORY.name else None
+
+
+class SqliteStore:
+    def __init__(self, path: Path) -> None:
+        self._db = sqlite3.connect(path, isolation_level=None, timeout=1)
+        try:
+            self._open(path)
+        except BaseException as error:
+            self._db.close()
+            if isinstance(error, sqlite3.Error):
+                raise Refused(f"cannot open {path}: {error}; free some space, or set a damaged file aside") from None
+            raise
+
+    def _open(self, path: Path) -> None:
+        application, version = self._one("PRAGMA application_id"), self._one("PRAGMA user_version")
+        if version > FORMAT:
+            raise Refused(f"{path} has format {version}, and this uberbot reads format {FORMAT}; upgrade uberbot")
+        if application != _APPLICATION and self._one("SELECT count(*) FROM sqlite_schema"):
+            raise Refused(f"{path} is not an uberbot store; move it away, or choose another folder with --home")
+        # Small pages make a commit small. Temporary files would hold text outside the home folder.
+        self._db.executescript(
+            "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+            "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192;"
+            "PRAGMA journal_size_limit = 8388608;"
+        )
+        if not version:
+            self._db.executescript(_SCHEMA)
+        self._log_holds_removed = True
+        """The write-ahead log may hold text that is gone from the store. After a crash, nobody knows."""
+        self._load()
+
+    def _load(self) -> None:
+        self._head: int = self._one("SELECT coalesce(max(position), 0) FROM registers")
+        self._indexed_until, self._index_holds_removed = self._db.execute("SELECT * FROM search_state").fetchone()
+        self._forgot = False
+        self._last_read: tuple[str, tuple[Any, ...] | None] | None = None
+        """A put nearly always follows a get of the same key."""
+
+    def close(self) -> None:
+        self._db.close()
+
+    def get(self, key: str) -> Register | None:
+        row = self._row(key)
+        return _register(row) if row else None
+
+    def scan(self, prefix: str) -> Iterator[tuple[str, Register]]:
+        beyond = prefix[:-1] + chr(ord(prefix[-1]) + 1) if prefix else b""  # In SQLite, a blob sorts after all text.
+        rows = self._db.execute(f"{_ROW} WHERE key >= ? AND key < ? ORDER BY key", (prefix, beyond))
+        return ((row[1], _register(row)) for row in rows)
+
+    def search(self, prefix: str, words: Sequence[str], count: int | None) -> list[str]:
+        if not words:
+            return []
+        self._index(self._head)
+        # Words hold no ASCII but letters and digits, so none can end its quotes. A whole word outranks a beginning.
+        query = " OR ".join(f'"{word}" OR "{word}"*' if len(word) > 2 else f'"{word}"' for word in words)
+        rows = self._db.execute(
+            "SELECT key FROM search CROSS JOIN registers ON position = search.rowid"
+            " WHERE search MATCH ?1 AND substr(key, 1, length(?2)) = ?2 ORDER BY bm25(search, 2, 1), key LIMIT ?3",
+            (query, prefix, count or -1),
+        )
+        return [key for (key,) in rows]
+
+    def put(self, key: str, register: Register) -> None:
+        self._begin()
+        if old := self._row(key):
+            self._db.execute("DELETE FROM registers WHERE position = ?", old[:1])
+            self._replace(key, old[0], _register(old), register)
+        self._head += 1
+        self._last_read = None
+        self._db.execute("INSERT INTO registers VALUES (?,?,?,?,?,?,?,?,?)", (self._head, key, *_columns(register)))
+
+    def head(self) -> int:
+        return self._head
+
+    def changes(self, after: int) -> Iterator[tuple[int, str, Register]]:
+        if after < self._head:
+            for row in self._db.execute(f"{_ROW} WHERE position > ? ORDER BY position", (after,)):
+                yield row[0], row[1], _register(row)
+
+    def covered_until(self, vector: Vector) -> int:
+        """Reads only the index entries of the keys that are not covered, and the few keys in conflict."""
+        conflicts = self._db.execute(f"{_ROW} WHERE origin = ''")
+        firsts = [row[0] for row in conflicts if not _register(row).covered_by(vector)]
+        origin = ""
+        while origin := self._one("SELECT min(origin) FROM registers WHERE origin > ?", origin):
+            uncovered = "SELECT min(position) FROM registers INDEXED BY tags WHERE origin = ? AND n > ?"
+            firsts.append(self._one(uncovered, origin, vector.get(origin, 0)))
+        return min((first - 1 for first in firsts if first), default=self._head)
+
+    def progress(self) -> tuple[Vector, Stamp]:
+        vector: dict[Origin, int] = dict(self._db.execute("SELECT origin, n FROM vector WHERE origin != ''"))
+        return vector, Stamp(
+            *self._db.execute("SELECT wall_ms, tick, stamper FROM vector WHERE origin = ''").fetchone()
+        )
+
+    def commit(self, advanced: Vector, latest: Stamp) -> None:
+        self._begin()
+        # The latest stamp shares the vector's table, and so its page.
+        self._db.executemany(
+            "INSERT OR REPLACE INTO vector VALUES (?,?,?,?,?)",
+            [("", 0, *latest), *((origin, n, None, None, None) for origin, n in advanced.items())],
+        )
+        if self._forgot:
+            self._purge_index()
+        self._db.commit()
+        if self._forgot:
+            self._forgot = False
+            self._purge_log()
+
+    def rollback(self) -> None:
+        self._db.rollback()
+        self._load()
+
+    @property
+    def untidy(self) -> bool:
+        return bool(self._indexed_until < self._head or self._index_holds_removed or self._log_holds_removed)
+
+    def tidy(self) -> bool:
+        """One step of indexing, or of purging overwritten text, between batches. Returns whether more follow."""
+        try:
+            if self._indexed_until < self._head:
+                last = "SELECT max(position) FROM (SELECT position FROM registers WHERE position > ? LIMIT ?)"
+                self._index(self._one(last, self._indexed_until, _INDEX_BATCH_KEYS))
+                return True
+            self._purge_index()
+            self._db.commit()
+            if self._log_holds_removed:
+                self._purge_log()
+            return False
+        except sqlite3.Error:
+            self.rollback()
+            raise
+
+    def _one(self, query: str, *arguments: object) -> Any:
+        return self._db.execute(query, arguments).fetchone()[0]
+
+    def _row(self, key: str) -> tuple[Any, ...] | None:
+        if not self._last_read or self._last_read[0] != key:
+            self._last_read = key, self._db.execute(f"{_ROW} WHERE key = ?", (key,)).fetchone()
+        return self._last_read[1]
+
+    def _begin(self) -> None:
+        if not self._db.in_transaction:
+            self._db.execute("BEGIN IMMEDIATE")
+
+    def _replace(self, key: str, position: int, old: Register, new: Register) -> None:
+        if _memory_name(key) is None:
+            return
+        self._log_holds_removed = True
+        self._forgot |= any(version.value is None for version in new.versions)
+        if position <= self._indexed_until and old.shown is not None:
+            self._db.execute("DELETE FROM search WHERE rowid = ?", (position,))
+            if not self._index_holds_removed:
+                self._save_search_state(self._indexed_until, holds_removed=True)
+
+    def _index(self, until: int) -> None:
+        if until <= self._indexed_until:
+            return
+        within_batch = self._db.in_transaction
+        self._begin()
+        rows = self._db.execute(f"{_ROW} WHERE position > ? AND position <= ?", (self._indexed_until, until))
+        self._db.executemany(
+            "INSERT INTO search (rowid, name, text) VALUES (?,?,?)",
+            (
+                (row[0], " ".join(indexed(name)), " ".join(indexed(text)))
+                for row in rows
+                if (name := _memory_name(row[1])) is not None and (text := _register(row).shown) is not None
+            ),
+        )
+        self._save_search_state(until, holds_removed=self._index_holds_removed)
+        if not within_batch:
+            self._db.commit()
+
+    def _save_search_state(self, indexed_until: int, *, holds_removed: bool) -> None:
+        self._indexed_until, self._index_holds_removed = indexed_until, holds_removed
+        self._db.execute("UPDATE search_state SET indexed_until = ?, holds_removed = ?", (indexed_until, holds_removed))
+
+    def _purge_index(self) -> None:
+        """FTS5 keeps the words of a deleted row until it rewrites the segment that has them."""
+        if self._index_holds_removed:
+            self._begin()
+            self._db.execute("INSERT INTO search (search) VALUES ('optimize')")
+            self._save_search_state(self._indexed_until, holds_removed=False)
+
+    def _purge_log(self) -> None:
+        """The commit stands even if a reader or a full disk holds this up, and `tidy` tries again."""
+        try:
+            self._log_holds_removed = bool(self._one("PRAGMA wal_checkpoint(TRUNCATE)"))
+        except sqlite3.OperationalError:
+            self._log_holds_removed = True

@@ -1,0 +1,37 @@
+"""The `Witness` port: the machine's log, which names machines and reasons and never a memory or a secret."""
+
+import logging
+from collections.abc import Callable, Sequence
+
+import trio
+
+from uberbot.actors.ledger import Change
+from uberbot.actors.messages import FoundCopy, Holding, LinkChanged, Note
+from uberbot.core.stamps import MachineId
+
+_log = logging.getLogger(__name__)
+
+
+class LogWitness:
+    def __init__(self, name_of: Callable[[MachineId], str]) -> None:
+        self.written = trio.Event()
+        """Set by a commit. Whoever waits for the next one replaces it."""
+        self.found_copy = trio.Event()
+        self._name_of = name_of
+
+    def committed(self, changes: Sequence[Change]) -> None:
+        self.written.set()
+
+    def noted(self, note: Note) -> None:
+        match note:
+            case Holding(ballot, True):
+                _log.info("holding term %d (%s)", ballot.term, ballot.reason)
+            case Holding(ballot, False):
+                _log.info("released term %d", ballot.term)
+            case LinkChanged(peer, up, why):
+                _log.info("link with %r is %s: %s", self._name_of(peer), "up" if up else "down", why)
+            case FoundCopy():
+                self.found_copy.set()
+
+    def failed(self, address: str, error: Exception) -> None:
+        _log.error("the %s actor failed, and starts afresh", address.split()[0], exc_info=error)
