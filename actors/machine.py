@@ -25,7 +25,7 @@ from uberbot.actors.messages import (
 from uberbot.actors.requests import CatchUp, Stop, serve
 from uberbot.actors.roster import Roster
 from uberbot.core.members import reachable
-from uberbot.core.stamps import MachineId, Origin
+from uberbot.core.stamps import MachineId, Origin, machine_of
 
 
 class Machine:
@@ -128,6 +128,8 @@ class Machine:
 
     def _relay(self, broadcast: Broadcast, source: MachineId) -> None:
         origin = broadcast.origin
+        if self.roster.revoked and machine_of(origin) in self.roster.revoked:
+            return
         if broadcast.number > self._relayed.get(origin, 0) and origin != self.cell.ledger.origin:
             self._relayed[origin] = broadcast.number
             self._forward(broadcast, source)

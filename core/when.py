@@ -1,7 +1,7 @@
 """A future moment as people type it. Whatever could mean two moments is refused, with both readings."""
 
 import re
-from calendar import day_name, month_name
+from calendar import day_name, isleap, month_name
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -13,7 +13,7 @@ _RELATIVE = re.compile(r"(?:in |\+)(.+)|(.+) from now|([\d.]+ ?(?![ap]\.?m)[smhd
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[t ]\d\d:\d\d[\d:.]* ?(z|utc|gmt|[+-][\d:]+)?")
 _CLOCK = re.compile(
     r"\b(?:(?P<word>noon|midday|midnight)"
-    r"|(?P<hour>\d\d?)(?=:\d\d|(?:\.\d\d)? ?[ap]\.?m\b)(?:[:.](?P<minute>\d\d))?(?::(?P<second>\d\d))?"
+    r"|(?P<hour>(?<=at )\d\d?\b|\d\d?(?=:\d\d|(?:\.\d\d)? ?[ap]\.?m\b))(?:[:.](?P<minute>\d\d))?(?::(?P<second>\d\d))?"
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?)"
 )
 _WEEKDAYS = {name.lower()[:size]: number for number, name in enumerate(day_name) for size in (3, 4, 5, 9)}
@@ -31,17 +31,18 @@ def parse_when(text: str, now_s: float, zone: str) -> float:
     if not clock and (relative := _RELATIVE.fullmatch(spelling)):
         amount = re.sub(r"^an? ", "1 ", relative[relative.lastindex or 0]).replace(" and ", " ")
         return now_s + parse_duration(amount)
-    if not clock:
-        raise BadInput(f"{text!r} names no time of day; write a time such as {_EXAMPLES}")
     words = [word for word in _CLOCK.sub(" ", spelling, 1).split() if word not in ("at", "on", "the", "of", "this")]
     if words and words[-1] in ("utc", "gmt"):
         zone, words = "UTC", words[:-1]
     now = datetime.fromtimestamp(now_s, ZoneInfo(zone)).replace(tzinfo=None)
     try:
+        days = _days(words, now.date())
+        if not clock:
+            raise ValueError("it names no time of day")
         at = _time_of_day(clock, evening="tonight" in words)
         # Midnight ends the day that is named with it.
         shift = timedelta(days=clock["word"] == "midnight")
-        moments = [datetime.combine(day, at) + shift for day in _days(words, now.date())]
+        moments = [datetime.combine(day, at) + shift for day in days]
     except BadInput:
         raise
     except (ValueError, OverflowError) as error:
@@ -80,7 +81,8 @@ def _days(words: list[str], today: date) -> list[date]:
             return days
         raise ValueError("that date falls on another day of the week")
     year, month, day = _date_fields(phrase)
-    return [date(each, month, day) for each in ([year] if year else [today.year, today.year + 1])]
+    years = [each for each in range(today.year, today.year + 5) if isleap(each) or (month, day) != (2, 29)][:2]
+    return [date(each, month, day) for each in ([year] if year else years)]
 
 
 def _date_fields(phrase: str) -> tuple[int | None, int, int]:
