@@ -69,7 +69,7 @@ MEMORIES = {
         ("muller strasse", ["cafe"]),
         ("किताब", ["hindi"]),
         ("ข้าว", ["thai"]),
-        ("МОСКВЕ", ["moscow"]),
+        ("москве".upper(), ["moscow"]),
         ("🎉", ["moscow"]),
         ('milk" OR text:* NOT (', ["fridge"]),
         ("'; DROP TABLE registers; --\0", []),
