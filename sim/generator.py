@@ -47,7 +47,7 @@ class _Author:
         self.no_replica = [machine for machine in self.machines[1:] if chance.random() < bare]
         self.replicas = [machine for machine in self.machines if machine not in self.no_replica]
         self.latency_s = chance.choice(((0.005, 0.05), (0.005, 0.05), (0.001, 0.002), (0.05, 0.4)))
-        self.routines = [self.routine(f"r{number}") for number in range(chance.choice((0, 1, 1, 2, 2, 3)))]
+        self.routines = [self.routine(f"r{number}") for number in range(chance.choice((0, 0, 1, 1, 1, 2)))]
         self.steps: list[Step] = []
         self.count = 0
 
@@ -65,7 +65,12 @@ class _Author:
         names = self.chance.sample(self.machines, count)
         return [(names[a], names[b]) for a, b in graph.edges]
 
-    def routine(self, name: str) -> RoutineSpec:
+    def some(self, **mode: object) -> RoutineSpec:
+        """A routine for an episode to aim at, which is added to the scenario."""
+        self.routines.append(self.routine(f"r{len(self.routines)}", mode))
+        return self.routines[-1]
+
+    def routine(self, name: str, mode: dict[str, object] | None = None) -> RoutineSpec:
         chance, grace_s = self.chance, self.timing.grace_s
         minutes = max(1, min(30, round(grace_s * chance.choice((0.5, 1.5, 3)) / 60)))
         when = chance.choice(
@@ -77,7 +82,9 @@ class _Author:
                 {"at": self.start + timedelta(seconds=chance.randint(1, int(self.stormy_s))), "remind": "stretch"},
             )
         )
-        mode = chance.choice(({}, {"pin": chance.choice(self.replicas)}, {"never_twice": True}))
+        if mode is None:
+            modes: list[dict[str, object]] = [{}, {"pin": chance.choice(self.replicas)}, {"never_twice": True}]
+            mode = chance.choice(modes)
         rest = chance.choice(({}, {}, {"takes": grace_s * 0.4}, {"fails": True}, {"zone": chance.choice(_ZONES)}))
         return RoutineSpec.from_table({"name": name, **when, **mode, **rest})
 
@@ -171,6 +178,8 @@ def _bad_path(author: _Author) -> None:
 
 def _wrong_clock(author: _Author) -> None:
     chance, t, machine = author.chance, author.moment(), author.replica()
+    if chance.random() < 0.5:
+        author.some(pin=machine)
     by_s = chance.choice((-1, 1, 1)) * chance.choice((30, 3 * author.timing.grace_s, 86400, 86400, 72 * 365 * 86400))
     author.add(t, steps.Skew(machine, by_s, chance.choice((None, None, None, 0.01, -0.01))))
     if abs(by_s) > 86400 or chance.random() < 0.7:
@@ -203,28 +212,40 @@ def _death_in_a_sync(author: _Author) -> None:
 
 
 def _death_around_a_slot(author: _Author) -> None:
-    for spec in author.routines:
+    for spec in author.routines[:2] or [author.some()]:
         t, machine = author.slot(spec), spec.pin or author.chance.choice((author.machines[0], author.replica()))
-        moments: list[Moment] = ["before-commit", "after-commit", "run", "run"]
-        author.die(t - 0.5, machine, author.chance.choice([*moments, "vote"] if spec.never_twice else moments))
+        moment: Moment = author.chance.choice(("before-commit", "after-commit", "run"))
+        author.die(t - 0.5, machine, moment)
         author.add(author.later(t), steps.Restart(machine))
 
 
+def _death_in_a_vote(author: _Author) -> None:
+    """Whoever holds by then dies as a vote is cast or has just been won."""
+    if len(author.replicas) > 2:
+        t = author.slot(author.some(never_twice=True))
+        moment: Moment = author.chance.choice(("vote", "run", "run", "run"))
+        back = t + author.timing.grace_s * author.chance.uniform(0.1, 2)
+        for machine in author.replicas[:3]:
+            author.add(t - 0.5, steps.Kill(machine, moment))
+            author.add(back, steps.Restart(machine))
+
+
 def _outage_around_a_slot(author: _Author) -> None:
-    for spec in author.routines:
+    for spec in author.routines[:2] or [author.some()]:
         t = author.slot(spec) + author.chance.choice((-1, 1, 1)) * author.flight()
         author.outage(t, spec.pin or author.replica())
 
 
 def _pin(author: _Author) -> None:
     chance = author.chance
-    for spec in author.routines:
-        if not spec.never_twice:
-            asker, t = author.replica(), chance.choice((author.moment(), author.slot(spec) - author.flight()))
-            to = chance.choice((asker, asker, author.replica(), ""))
-            author.add(t, steps.Pin(asker, spec.name, to, force=chance.random() < 0.1))
-            if chance.random() < 0.7:
-                author.outage(t + chance.choice((-1, author.flight())), spec.pin or author.replica())
+    spec = author.some(pin=chance.choice((None, author.replica(), author.replica())))
+    asker = chance.choice([machine for machine in author.replicas if machine != spec.pin] or author.replicas)
+    t = author.slot(spec) - chance.choice((author.flight(), author.timing.heartbeat_s))
+    author.add(
+        t, steps.Pin(asker, spec.name, chance.choice((asker, asker, author.replica(), "")), chance.random() < 0.1)
+    )
+    if chance.random() < 0.8:
+        author.outage(t + chance.choice((-1, -1, author.flight())), spec.pin or author.replica())
 
 
 def _home(author: _Author) -> None:
@@ -262,7 +283,8 @@ _EPISODES: dict[Callable[[_Author], None], float] = {
     _restore: 0.25,
     _death_around_a_write: 0.2,
     _death_in_a_sync: 0.3,
-    _death_around_a_slot: 0.4,
+    _death_around_a_slot: 0.35,
+    _death_in_a_vote: 0.25,
     _outage_around_a_slot: 0.2,
     _pin: 0.35,
     _home: 0.15,
