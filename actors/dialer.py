@@ -49,8 +49,9 @@ class Dialer:
             return self._next_s
         ports = self._cell.host.ports
         self.connection = ports.network.dial(self._peer, address)
-        self._deadline_s = now_s + self._timing.deadline_s
         self._next_s = now_s + min(self._pause_s, self._timing.redial_s) * (1 - ports.randomness.random() / 5)
+        # Nobody waits on a retry, so it may take until the next is due.
+        self._deadline_s = max(now_s + self._timing.deadline_s, self._next_s if self.unanswered else -inf)
         self._pause_s = min(self._pause_s * 4, self._timing.redial_s)
         return self._deadline_s
 

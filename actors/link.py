@@ -49,6 +49,9 @@ class Link:
         self._round = 0
         self._flushed = 0
         self._reported: tuple[bool, int, str] | None = None
+        self._due_s = -inf
+        self._generation = -1
+        """While only broadcasts pass and the ledger stays at this generation, nothing is to do before `_due_s`."""
 
     @property
     def up(self) -> bool:
@@ -59,12 +62,17 @@ class Link:
             if isinstance(message, Opened):
                 message.connection.close()
             return
+        if isinstance(message, Received):
+            self._receive(*message)
+        elif isinstance(message, Broadcast):
+            if self._exchange and self._connection:
+                self._cell.send(self._connection, message)
+        else:
+            self._due_s = -inf
+            self._event(message)
+
+    def _event(self, message: object) -> None:
         match message:
-            case Received():
-                self._receive(*message)
-            case Broadcast():
-                if self._exchange and self._connection:
-                    self._cell.send(self._connection, message)
             case Opened(connection):
                 self._opened(connection)
             case Closed(connection, refused, why):
@@ -80,10 +88,15 @@ class Link:
                 self._reported = None
 
     def settle(self) -> float:
+        now_s = self._cell.clock.monotonic_s()
+        if now_s >= self._due_s or self._generation != self._cell.ledger.generation:
+            self._generation, self._due_s = self._cell.ledger.generation, self._tend(now_s)
+        return self._due_s
+
+    def _tend(self, now_s: float) -> float:
         if self._peer in self._revoked:
             self.hang_up()
             return inf
-        now_s = self._cell.clock.monotonic_s()
         due_s = self._expire(now_s) if self._ungreeted else inf
         if self._exchange and now_s >= self._exchange.deadline_s:
             self._drop("it stopped answering")
@@ -114,14 +127,15 @@ class Link:
             self._cell.note(FoundCopy(self._peer))
         elif connection is self._connection and (exchange := self._exchange):
             exchange.heard_s = self._cell.clock.monotonic_s()
-            match frame:
-                case Broadcast():
-                    self._cell.tell(MACHINE, Heard(self._peer, frame))
-                case Page():
-                    exchange.receive(frame)
-                case Ack():
-                    exchange.acknowledged()
-                    self._twins.answered(exchange.hello.origin)
+            if isinstance(frame, Broadcast):
+                self._cell.tell(MACHINE, Heard(self._peer, frame))
+                return
+            if isinstance(frame, Page):
+                exchange.receive(frame)
+            elif isinstance(frame, Ack):
+                exchange.acknowledged()
+                self._twins.answered(exchange.hello.origin)
+        self._due_s = -inf
 
     def _opened(self, connection: Connection) -> None:
         dialled = connection is self._dialer.connection

@@ -15,7 +15,7 @@ from uberbot.actors.messages import Finished, RunRoutine
 from uberbot.actors.timetable import Entry
 from uberbot.core import pins, slots, votes
 from uberbot.core.pins import Consent, Wish
-from uberbot.core.routines import Active, due
+from uberbot.core.routines import Active, Window
 from uberbot.core.schedules import Slot
 from uberbot.core.slots import SlotRange
 from uberbot.core.stamps import MachineId, machine_of
@@ -33,6 +33,7 @@ class Runner:
         self._me = replica.me
         self._last_claim: dict[str, str] = {}
         self._last_vote: dict[str, str] = {}
+        self._windows: dict[str, Window] = {}
         self._seen: object = None
         self._from_s = self._until_s = inf
         """While the wall clock stays between these and nothing else changes, there is nothing to do."""
@@ -71,13 +72,17 @@ class Runner:
         if entry.active.since_s > wall_s + LATE_S:
             entry.active = Active(wall_s)
             self._ledger.write(ACTIVE, self._replica.bot, entry.id, entry.active)
-        schedule, zone = entry.routine.schedule, entry.routine.zone or self._replica.zone
-        slot = due(schedule, entry.active, zone, wall_s)
-        if slot and not self._is_claimed(entry, slot) and self._is_elected(entry, slot, zone):
+        zone = entry.routine.zone or self._replica.zone
+        window = self._windows.get(entry.id)
+        if not window or not window.holds(zone, wall_s):
+            window = self._windows[entry.id] = Window.around(entry.routine.schedule, zone, wall_s)
+        # After downtime only the latest slot runs. The earlier ones are missed.
+        slot = window.latest
+        due = slot and entry.active.admits(entry.routine.schedule, slot) and not self._is_claimed(entry, slot)
+        if slot and due and self._is_elected(entry, slot, zone):
             self._run(entry, slot, zone, wall_s)
-        following = schedule.next(wall_s, zone)
         # Even with no slot ahead, a clock that is set back may bring one.
-        return following.at_s if following else wall_s + 86400
+        return min(window.until_s, wall_s + 86400)
 
     def _is_mine(self, entry: Entry) -> bool:
         if entry.grant.pinned:

@@ -1,7 +1,8 @@
 """What a routine is, and which of its slots is due."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from math import inf
+from typing import Literal, Self, TypeAlias
 
 from uberbot.core.schedules import Once, Schedule, Slot
 from uberbot.core.stamps import MachineId
@@ -36,7 +37,18 @@ class Active:
         return slot.at_s > self.since_s or isinstance(schedule, Once)
 
 
-def due(schedule: Schedule, active: Active, zone: str, now_s: float) -> Slot | None:
-    """The one slot that may run now. After downtime it is the latest; the earlier ones are missed."""
-    slot = schedule.latest(now_s, zone)
-    return slot if slot and active.paused_s is None and active.admits(schedule, slot) else None
+@dataclass(frozen=True, slots=True)
+class Window:
+    """The stretch of time in which one slot is the latest."""
+
+    zone: str
+    latest: Slot | None
+    until_s: float
+
+    @classmethod
+    def around(cls, schedule: Schedule, zone: str, now_s: float) -> Self:
+        following = schedule.next(now_s, zone)
+        return cls(zone, schedule.latest(now_s, zone), following.at_s if following else inf)
+
+    def holds(self, zone: str, now_s: float) -> bool:
+        return zone == self.zone and (self.latest.at_s if self.latest else -inf) <= now_s < self.until_s

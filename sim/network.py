@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from enum import Enum
 from heapq import heappush
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from uberbot.actors import codec
 from uberbot.actors.frames import Frame
@@ -30,6 +30,8 @@ class Signal(Enum):
 
 
 Segment: TypeAlias = Frame | Signal
+_pair = tuple.__new__
+"""Makes a named tuple without the Python-level constructor, which costs a tenth of a whole delivery."""
 
 
 class Station(Protocol):
@@ -108,23 +110,19 @@ class End:
         self.cell = cell
         self.network.ends[self] = None
 
-    def arrive(self, segment: Segment) -> None:
-        if self.held or not self.inward.open:
+    def arrive(self, segment: Any, again: bool = False) -> None:
+        if (self.held or not self.inward.open) and not again:
             if segment is not Signal.DIAL:
                 self.held.append(segment)
-        else:
-            self.deliver(segment)
-
-    def deliver(self, segment: Segment) -> None:
-        if isinstance(segment, Signal):
-            self._signalled(segment)
+        elif type(segment) is Signal:
+            self.signalled(segment)
         elif self.cell:
             network = self.network
             network.deliveries += 1
             if network.taps:
                 for tap in network.taps:
                     segment = tap(self.inward, segment)
-            if not self.cell.offer(Received(self, segment)):
+            if not self.cell.offer(_pair(Received, (self, segment))):
                 raise AssertionError("a mailbox filled up, though the engine empties it after every delivery")
         else:
             self.transmit(Signal.CLOSE)
@@ -134,10 +132,10 @@ class End:
         if not self.other.cell:
             self.held.clear()
         elif self.held and self.inward.open and self.outward.open:
-            self.deliver(self.held.popleft())
+            self.arrive(self.held.popleft(), again=True)
             self.agenda.plan(self.agenda.now_s, self.resend, None)
 
-    def _signalled(self, signal: Signal) -> None:
+    def signalled(self, signal: Signal) -> None:
         if signal is Signal.DIAL:
             station = self.network.stations[self.inward.receiver]
             if cell := station.link(self.inward.sender):
@@ -183,7 +181,7 @@ class Network:
         if outward.open:
             near.transmit(Signal.DIAL)
         elif not self.topology.graph.has_edge(caller, callee):  # With no route, the caller's own host says so.
-            self.agenda.plan(self.agenda.now_s, near.deliver, Signal.CLOSE)
+            self.agenda.plan(self.agenda.now_s, near.signalled, Signal.CLOSE)
         return near
 
     def ends_at(self, machine: str) -> list[End]:
