@@ -20,7 +20,18 @@ from uberbot.sim.network import Network
 
 _SHARED = (Agenda, Cluster, History, Network, Parts, Ports, Settings, StepEngine, Stream, Timing)
 """The same in every branch, or taken apart below."""
-_CACHE_MARKS = {"revision", "_announced", "_supervised", "_surveyed", "_seen", "_from_s", "_last_s"}
+_CACHE_MARKS = {
+    "revision",
+    "generation",
+    "_generation",
+    "_due_s",
+    "_announced",
+    "_supervised",
+    "_surveyed",
+    "_seen",
+    "_from_s",
+    "_last_s",
+}
 """They only say whether a cache is fresh or a time has passed, and between events the answer is always yes."""
 
 

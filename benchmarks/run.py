@@ -1,0 +1,41 @@
+"""Measures uberbot beside its peers: `uv run --group bench python benchmarks/run.py [NAME…] [--json]`.
+
+Each name is a module here whose `rows()` yields `Row`s. A ratio above 1 means that we are better.
+"""
+
+import json
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+NAMES = ["engine"]
+
+
+def _line(row):
+    def number(value):
+        return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
+
+    text = f"{row['case']}: {number(row['ours'])} {row['unit']} ({' to '.join(map(number, row['spread']))})"
+    if row["ratio"] is not None:
+        text += f"; {row['peer']} {number(row['peer_value'])}; ratio {row['ratio']:.2f}"
+    return text + (f"; target {row['target']:g} {'met' if row['met'] else 'MISSED'}" if row["target"] else "")
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(NAMES))
+@click.option("--json", "as_json", is_flag=True)
+def main(names, as_json):
+    sys.path[0] = str(Path(__file__).parents[1])
+    rows = []
+    for name in names or NAMES:
+        for row in import_module(f"benchmarks.{name}").rows():
+            rows.append(row.to_json())
+            click.echo(_line(rows[-1]), err=as_json)
+    if as_json:
+        click.echo(json.dumps(rows))
+
+
+if __name__ == "__main__":
+    main()
