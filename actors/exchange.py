@@ -2,6 +2,9 @@
 
 One page is in flight at a time, with a deadline; what is written meanwhile waits for the next. The cursor lives
 and dies with the connection, so it cannot outlast a restore of either side.
+
+A write that comes alone leaves at once. In a burst, and for what is only passed on, pages keep `GATHER_S` apart: a page
+costs both ends far more than a row does, and the peer has usually had the relayed rows from their writer.
 """
 
 from math import inf
@@ -9,9 +12,11 @@ from math import inf
 from uberbot.actors.cell import Cell
 from uberbot.actors.frames import Ack, Hello, Page
 from uberbot.actors.ports import Connection
+from uberbot.core.timing import GATHER_S
 from uberbot.core.vectors import ahead
 
 _SLOWEST_BYTES_PER_S = 10_000
+_BURST_PAGES = 6
 _ACK = Ack()
 
 
@@ -32,6 +37,10 @@ class Exchange:
         self._asked = 0
         self._owed = 0
         self._paid = 0
+        self._gather_s = -inf
+        self._burst = False
+        self._overtaken = 0
+        """How many pages in a row were still in flight when the next write here was made."""
 
     def receive(self, page: Page) -> None:
         ledger = self._cell.ledger
@@ -47,6 +56,12 @@ class Exchange:
 
     def acknowledged(self) -> None:
         self.deadline_s, self.worked = inf, True
+        self._overtaken = self._overtaken + 1 if self._unsent() else 0
+
+    def _unsent(self) -> int:
+        """How many writes made here the peer has yet to be sent."""
+        ledger = self._cell.ledger
+        return ledger.vector.get(ledger.origin, 0) - self._theirs.get(ledger.origin, 0)
 
     def push(self, now_s: float, ask: int) -> float:
         """Sends a page if one is wanted and none is in flight. Returns when to look again.
@@ -60,6 +75,8 @@ class Exchange:
         required = now_s >= probe_s or ask > self._asked or self._owed > self._paid
         if not required and self._generation == host.ledger.generation:
             return probe_s
+        if now_s < self._gather_s and not required and (self._burst or not self._unsent()):
+            return self._gather_s
         rows, vector, self._cursor, size_bytes = host.ledger.missing(
             self._cursor, self._theirs, host.settings.page_keys_max
         )
@@ -69,6 +86,10 @@ class Exchange:
             self._generation, self._asked, self._paid = host.ledger.generation, ask, self._owed
             if not (required or rows or vector):
                 return probe_s
+            # A link that keeps up with a burst never sees two writes at once, so now and then it waits to find out.
+            self._burst = self._unsent() > 1 or self._overtaken >= _BURST_PAGES
+            self._overtaken *= not self._burst
+            self._gather_s = now_s + GATHER_S
             self._theirs.update(vector)
             page = Page(rows, vector, ask, self._owed)
         self._cell.send(self._connection, page)

@@ -52,6 +52,8 @@ def build(name: object, arguments: dict[str, object]) -> Any:
 
 
 def _parse(line: bytes | bytearray) -> Any:
+    if len(line) > REQUEST_BYTES_MAX:
+        raise BadInput(f"the request is over the limit of {REQUEST_BYTES_MAX:,} bytes; shorten it")
     try:
         arguments = json.loads(line)
     except (ValueError, RecursionError):
@@ -68,15 +70,17 @@ def _encode(result: object) -> bytes:
 
 
 class _Session:
-    def __init__(self, station: Station, client: socket.socket) -> None:
+    def __init__(self, station: Station, client: socket.socket, nursery: trio.Nursery) -> None:
+        self._nursery = nursery
         self._station = station
         self._client = client
         self._unsent = memoryview(b"")
         self._answered = trio.Event()
+        self._answered.set()
 
     async def run(self) -> None:
         received = bytearray()
-        with self._client, suppress(OSError):
+        with self._client:
             while data := await self._receive():
                 received += data
                 if b"\n" in data:
@@ -84,29 +88,41 @@ class _Session:
                     for line in lines:
                         await self._serve(line)
                 if len(received) > REQUEST_BYTES_MAX:
-                    self._reply(BadInput(f"the request is over the limit of {REQUEST_BYTES_MAX:,} bytes; shorten it"))
-                    return
+                    await self._serve(received)
+                    break
+            await self._answered.wait()
 
     async def _receive(self) -> bytes:
         await trio.lowlevel.wait_readable(self._client)
-        return self._client.recv(1 << 16)
+        try:
+            return self._client.recv(1 << 16)
+        except OSError:
+            return b""
 
     async def _serve(self, line: bytearray) -> None:
+        if not self._answered.is_set():
+            await self._answered.wait()
         self._answered = trio.Event()
         try:
             self._station.submit(_parse(line), self._reply)
         except BadInput as error:
             self._reply(error)
-        await self._answered.wait()
-        while self._unsent:
-            await trio.lowlevel.wait_writable(self._client)
-            self._send()
 
     def _reply(self, result: object) -> None:
         """Sends at once, from the commit itself, so that the client does not wait for the links' turn."""
         self._unsent = memoryview(_encode(result))
         with suppress(OSError):
             self._send()
+        if self._unsent:
+            self._nursery.start_soon(self._send_the_rest)
+        else:
+            self._answered.set()
+
+    async def _send_the_rest(self) -> None:
+        with suppress(OSError):
+            while self._unsent:
+                await trio.lowlevel.wait_writable(self._client)
+                self._send()
         self._answered.set()
 
     def _send(self) -> None:
@@ -140,5 +156,5 @@ async def serve(station: Station, listener: socket.socket) -> NoReturn:
                 await trio.sleep(0.1)
                 continue
             client.setblocking(False)
-            sessions.start_soon(_Session(station, client).run)
+            sessions.start_soon(_Session(station, client, sessions).run)
     raise AssertionError("unreachable")

@@ -85,11 +85,12 @@ class SqliteStore:
             raise Refused(f"{path} has format {version}, and this uberbot reads format {FORMAT}; upgrade uberbot")
         if application != _APPLICATION and self._one("SELECT count(*) FROM sqlite_schema"):
             raise Refused(f"{path} is not an uberbot store; move it away, or choose another folder with --home")
-        # Small pages make a commit small. Temporary files would hold text outside the home folder.
+        # Small pages make a commit small, and a short log is soon overwritten, which syncs faster than appending.
+        # Temporary files would hold text outside the home folder.
         self._db.executescript(
             "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -8192;"
-            "PRAGMA journal_size_limit = 8388608;"
+            "PRAGMA journal_size_limit = 8388608; PRAGMA wal_autocheckpoint = 500;"
         )
         if not version:
             self._db.executescript(_SCHEMA)

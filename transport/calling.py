@@ -8,23 +8,23 @@ from uberbot.core.errors import BadInput
 from uberbot.core.stamps import MachineId
 from uberbot.transport.endpoints import Endpoint, parse_address
 from uberbot.transport.identity import fingerprint
-from uberbot.transport.websockets import BROKEN, Stream, Unreachable
+from uberbot.transport.tls import TlsStream
+from uberbot.transport.websockets import BROKEN, Unreachable
 
 
-async def _secure(peer: MachineId, endpoint: Endpoint, context: ssl.SSLContext) -> Stream:
+async def _secure(peer: MachineId, endpoint: Endpoint, context: ssl.SSLContext) -> TlsStream:
     try:
-        stream = trio.SSLStream(await trio.open_tcp_stream(*endpoint), context, https_compatible=True)
+        stream = TlsStream(await trio.open_tcp_stream(*endpoint), context)
     except OSError as error:
         causes = error.__cause__.exceptions if isinstance(error.__cause__, ExceptionGroup) else [error]
         if all(isinstance(cause, ConnectionRefusedError) for cause in causes):
             raise Unreachable(f"nothing listens at {endpoint}", refused=True) from None
         raise Unreachable(f"{endpoint} cannot be reached ({getattr(causes[0], 'strerror', error)})") from None
     try:
-        await stream.do_handshake()
-        if fingerprint(stream.getpeercert(binary_form=True) or b"") != peer:
+        if fingerprint(await stream.handshake() or b"") != peer:
             raise Unreachable(f"another machine answers at {endpoint}")
     except BaseException as error:
-        stream.transport_stream.socket.close()
+        stream.close()
         if isinstance(error, BROKEN):
             raise Unreachable(f"the TLS handshake with {endpoint} failed") from None
         raise
@@ -33,9 +33,9 @@ async def _secure(peer: MachineId, endpoint: Endpoint, context: ssl.SSLContext) 
 
 async def reach(
     peer: MachineId, address: str, context: ssl.SSLContext, last: Endpoint | None = None
-) -> tuple[Endpoint, Stream]:
+) -> tuple[Endpoint, TlsStream]:
     """Tries every endpoint at once, and keeps the first at which `peer` answers."""
-    found: list[tuple[Endpoint, Stream]] = []
+    found: list[tuple[Endpoint, TlsStream]] = []
     failures: list[str] = []
     refused = False
 
@@ -63,4 +63,4 @@ async def reach(
         raise Unreachable("; ".join(sorted(failures)), refused=refused)
     finally:
         for _, spare in found:
-            spare.transport_stream.socket.close()
+            spare.close()

@@ -7,7 +7,7 @@ deadline and a few kilobytes, and the oldest of them makes room for the newest.
 import logging
 import ssl
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import lru_cache, partial
 from math import inf
 from typing import NoReturn, Protocol
@@ -24,6 +24,7 @@ from uberbot.transport.calling import reach
 from uberbot.transport.connection import SocketConnection
 from uberbot.transport.endpoints import Endpoint
 from uberbot.transport.identity import Identity, fingerprint
+from uberbot.transport.tls import TlsStream
 from uberbot.transport.websockets import BROKEN, PROTOCOL, Unreachable
 
 PATH = "/link"
@@ -113,13 +114,10 @@ class TlsNetwork:
         with trio.move_on_after(HANDSHAKE_S_MAX) as handshake:
             self._handshakes[handshake] = None
             try:
-                context = self._listening(self._door.certificates())
-                stream = trio.SSLStream(socket, context, server_side=True, https_compatible=True)
-                await stream.do_handshake()
-                certificate = stream.getpeercert(binary_form=True)
-                peer = fingerprint(certificate) if certificate else None
-                bytes_max = FRAME_BYTES_MAX if peer and self._door.link(peer) else PAIRING_BYTES_MAX
-                await websockets.answer(stream, bytes_max, partial(talk, peer))
+                with closing(TlsStream(socket, self._listening(self._door.certificates()))) as stream:
+                    peer = fingerprint(certificate) if (certificate := await stream.handshake()) else None
+                    bytes_max = FRAME_BYTES_MAX if peer and self._door.link(peer) else PAIRING_BYTES_MAX
+                    await websockets.answer(stream, bytes_max, partial(talk, peer))
             except Unreachable as error:
                 failure = error
             except BROKEN:

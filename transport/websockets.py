@@ -5,7 +5,7 @@ However a conversation goes wrong, the stream is closed and the caller sees one 
 
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import trio
 from trio_websocket import (
@@ -20,9 +20,9 @@ from wsproto.utilities import ProtocolError
 
 from uberbot.actors.codec import Garbled
 from uberbot.core.limits import FRAME_BYTES_MAX
+from uberbot.transport.tls import TlsStream
 
 T = TypeVar("T")
-Stream = trio.SSLStream[trio.SocketStream]
 
 PROTOCOL = "uberbot.1"
 BROKEN = (OSError, trio.BrokenResourceError, trio.ClosedResourceError, ConnectionClosed)
@@ -39,10 +39,10 @@ class Unreachable(Exception):
         self.refused = refused
 
 
-async def call(stream: Stream, path: str, talk: Callable[[WebSocketConnection], Awaitable[None]]) -> None:
+async def call(stream: TlsStream, path: str, talk: Callable[[WebSocketConnection], Awaitable[None]]) -> None:
     wrap = partial(
         wrap_client_stream,
-        stream=stream,
+        stream=cast(trio.SocketStream, stream),  # It is typed too narrowly: any stream will do.
         host="uberbot",
         resource=path,
         subprotocols=[PROTOCOL],
@@ -52,13 +52,13 @@ async def call(stream: Stream, path: str, talk: Callable[[WebSocketConnection], 
     await _converse(stream, wrap, talk)
 
 
-async def answer(stream: Stream, bytes_max: int, talk: Callable[[WebSocketRequest], Awaitable[None]]) -> None:
+async def answer(stream: TlsStream, bytes_max: int, talk: Callable[[WebSocketRequest], Awaitable[None]]) -> None:
     wrap = partial(wrap_server_stream, stream=stream, max_message_size=bytes_max, receive_buffer_size=_READ_BYTES)
     await _converse(stream, wrap, talk)
 
 
 async def _converse(
-    stream: Stream, wrap: Callable[[trio.Nursery], Awaitable[T]], talk: Callable[[T], Awaitable[None]]
+    stream: TlsStream, wrap: Callable[[trio.Nursery], Awaitable[T]], talk: Callable[[T], Awaitable[None]]
 ) -> None:
     reading, opened = trio.Event(), trio.Event()
 
@@ -82,7 +82,7 @@ async def _converse(
     else:
         return
     finally:
-        stream.transport_stream.socket.close()
+        stream.close()
     raise failure
 
 
