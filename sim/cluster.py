@@ -2,11 +2,13 @@
 
 from typing import Literal, TypeAlias
 
+from uberbot.actors.frames import Frame
 from uberbot.actors.host import Parts, Settings
-from uberbot.actors.kinds import LINKS, MEMBER, REPLICA, SHARED
+from uberbot.actors.kinds import LINKS, MEMBER, REPLICA, REVOKED, SHARED
 from uberbot.actors.verbs.routines import create
 from uberbot.actors.verbs.uberbot import found
 from uberbot.core.members import Member
+from uberbot.core.registers import EMPTY
 from uberbot.core.routines import Routine
 from uberbot.core.stamps import origin_of
 from uberbot.sim.agenda import Agenda, Stream
@@ -14,7 +16,7 @@ from uberbot.sim.clock import VirtualClock
 from uberbot.sim.disk import Disk
 from uberbot.sim.engine import StepEngine
 from uberbot.sim.history import History
-from uberbot.sim.network import Network
+from uberbot.sim.network import Lane, Network
 from uberbot.sim.node import Node
 from uberbot.sim.scenario import Scenario
 
@@ -39,6 +41,15 @@ class Cluster:
         self.nodes = {name: Node(self, name, disk.copy()) for name in scenario.machines}
         self.network.stations.update(self.nodes)
         self._boot()
+
+    def watch_the_revoked(self) -> None:
+        if self._overhear not in self.network.taps:
+            self.network.taps.append(self._overhear)
+
+    def _overhear(self, lane: Lane, frame: Frame) -> Frame:
+        if REVOKED.read(self.nodes[lane.receiver].disk.get(REVOKED.key(SHARED, lane.sender)) or EMPTY):
+            self.history.record("heard", machine=lane.receiver, peer=lane.sender)
+        return frame
 
     def _engine(self, name: EngineName) -> StepEngine:
         if name == "step":

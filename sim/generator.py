@@ -13,7 +13,7 @@ import networkx as nx
 
 from uberbot.actors.kinds import PROFILE_FIELDS
 from uberbot.core.timing import Timing
-from uberbot.sim import steps
+from uberbot.sim import membership, steps
 from uberbot.sim.agenda import Stream
 from uberbot.sim.node import Moment
 from uberbot.sim.routine_spec import RoutineSpec
@@ -264,6 +264,32 @@ def _join(author: _Author) -> None:
         author.add(author.moment(), steps.Join(author.chance.choice(author.no_replica)))
 
 
+def _departure(author: _Author) -> None:
+    chance, machine = author.chance, author.replica()
+    t = author.slot(chance.choice(author.routines)) + author.flight() if author.routines else author.moment()
+    if chance.random() < 0.3:
+        author.outage(t - author.flight(), author.machine())
+    author.add(t, chance.choice((membership.Leave, membership.Demote))(machine))
+    if chance.random() < 0.3:
+        author.add(t := author.later(t), membership.Promote(machine))
+        author.add(t := author.later(t), membership.Leave(machine))
+    if chance.random() < 0.6:
+        author.add(author.later(t), steps.Join(machine))
+
+
+def _revocation(author: _Author) -> None:
+    if author.links:
+        chance, t = author.chance, author.moment()
+        machine, peer = chance.sample(chance.choice(author.links), 2)
+        if chance.random() < 0.5:
+            author.outage(t - author.flight(), author.machine())
+        author.add(t, membership.Unlink(chance.choice((machine, author.machine())), peer))
+        for writer in machine, peer:
+            author.write(author.later(t), writer)
+        if chance.random() < 0.5:
+            author.add(author.later(t), membership.Link(peer, machine))
+
+
 def _change_routines(author: _Author) -> None:
     author.count += 1
     t, added = author.moment(), author.routine(f"new{author.count}")
@@ -290,6 +316,8 @@ _EPISODES: dict[Callable[[_Author], None], float] = {
     _home: 0.15,
     _travel: 0.1,
     _join: 0.3,
+    _departure: 0.2,
+    _revocation: 0.15,
     _change_routines: 0.1,
 }
 """Each episode, and the share of seeds that turn it on."""

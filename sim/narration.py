@@ -104,6 +104,8 @@ class Narrator:
                 return Line(t, "fault", f"{machine} goes down at its {event['moment']} moment")
             case "refused":
                 return Line(t, "warning", f"{machine} refuses: {event['why']}")
+            case "copy":
+                return Line(t, "warning", f"{event['refused_by']} hears two processes of {machine}, and refuses one")
             case "ballot":
                 self._ballots[machine] = event
             case "hold":

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from uberbot.actors.cell import Cell
 from uberbot.actors.frames import Frame, Page
 from uberbot.actors.host import Host
-from uberbot.actors.kinds import VOTE
+from uberbot.actors.kinds import REVOKED, SHARED, VOTE
 from uberbot.actors.ledger import Change
-from uberbot.actors.messages import Call, Finished, Job
+from uberbot.actors.messages import Call, Finished, FoundCopy, Job, Note
 from uberbot.actors.ports import Ports
 from uberbot.actors.requests import Request, Stop
 from uberbot.sim.agenda import Stream
@@ -37,6 +37,8 @@ class Node:
         self.stream = Stream.named(cluster.seed, f"machine {name}")
         self.state: Literal["up", "sleep"] | Death = "crash"
         self.process: Process | None = None
+        self.copy: Process | None = None
+        """A second process, from a copy of the disk. It can only dial out, and it ends when the first does."""
         self.armed: tuple[Moment, Death] | None = None
         """A death that waits for its moment."""
 
@@ -69,9 +71,23 @@ class Node:
                 else:
                     end.close()
             process.host.halt()
+            self.end_copy()
             self.clock.wake()
         if process or (death == "crash" and self.state != "crash"):
             self._enter(death, death)
+
+    def start_copy(self) -> None:
+        if self.state == "up" and not self.copy:
+            self.copy = Process(self, copied=True)
+
+    def end_copy(self, _: None = None) -> None:
+        if copy := self.copy:
+            self.copy = None
+            copy.witness.end()
+            for end in self.cluster.network.ends_at(self.name):
+                if end.cell and end.cell.host is copy.host:
+                    end.close()
+            copy.host.halt()
 
     def stop(self) -> None:
         if self.process and self.state == "up":
@@ -89,12 +105,15 @@ class Node:
         if self.process and self.state == "sleep":
             self.clock.wake()
             self._enter("up", "wake")
-            self.process.host.wake()
+            for process in filter(None, [self.process, self.copy]):
+                process.host.wake()
 
     def restore(self) -> None:
         assert self.backup is not None
         self.end("crash")
-        self.disk = self.backup.copy()
+        self.disk, lost = self.backup.copy(), self.disk
+        if any(lost.scan(REVOKED.key(SHARED))):  # The new process's witness records those that the backup has.
+            self.cluster.history.record("revoked", machine=self.name, peers=[])
         self.start("restore")
 
     def arm(self, moment: Moment, death: Death) -> None:
@@ -135,19 +154,39 @@ class _Watched(Witness):
                 self.node.reach_next("vote")
             self.node.reach("after-commit")
 
+    def noted(self, note: Note) -> None:
+        super().noted(note)
+        if type(note) is FoundCopy and self.alive:  # A real process exits.
+            death: Death = "kill"
+            self.node.cluster.agenda.plan(self.node.cluster.agenda.now_s, self.node.end, death)
+
+
+class _Copied(Witness):
+    """The history follows one process for each machine, so of a copy it has only the refusal."""
+
+    node: Node
+
+    def record(self, event: str, /, **fields: object) -> None:
+        if event == "copy" and self.alive:
+            super().record(event, **fields)
+            self.node.cluster.agenda.plan(self.node.cluster.agenda.now_s, self.node.end_copy, None)
+
 
 class Process:
     """One run of a node's actors. It is their `Network`, `Jobs` and `Clients` port."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, *, copied: bool = False) -> None:
         cluster = node.cluster
         self._node = node
         self._asked: dict[int, Ask | None] = {}
         self._calls = 0
-        self.witness = _Watched(node.name, cluster.bot, node.disk, cluster.history)
+        disk = node.disk.copy() if copied else node.disk
+        self.witness: _Watched | _Copied = (_Copied if copied else _Watched)(
+            node.name, cluster.bot, disk, cluster.history
+        )
         self.witness.node = node
-        node.disk.before_commit = self._before_commit
-        ports = Ports(node.clock, self, node.disk, node.stream, self, cluster.engine, self, self.witness)
+        disk.before_commit = self._before_commit
+        ports = Ports(node.clock, self, disk, node.stream, self, cluster.engine, self, self.witness)
         self.host = Host(node.name, ports, cluster.settings)
 
     def call(self, request: Request[Any, Any], ask: Ask | None) -> None:
@@ -174,13 +213,15 @@ class Process:
 
     def start(self, job: Job) -> None:
         if self.witness.alive:
-            self.witness.started(job)
+            if job.bot == self._node.cluster.bot:
+                self.witness.started(job)
             spec = self._node.cluster.specs[job.routine.name]
             self._node.clock.after(spec.takes, self._finish, Finished(job, "it failed" if spec.fails else None))
             self._node.reach("run")
 
     def _finish(self, finished: Finished) -> None:
-        self.witness.finished(finished)
+        if finished.job.bot == self._node.cluster.bot:
+            self.witness.finished(finished)
         self.host.finish(finished)
 
     def _before_commit(self) -> None:

@@ -41,6 +41,11 @@ SITUATIONS: dict[str, Callable[[_Events], bool]] = {
     "a stalled connection": _any("link", why="it stopped answering"),
     "a restore": _any("up", how="restore"),
     "a late join": _any("ack", do="join"),
+    "a replica that leaves": _any("ack", do="leave"),
+    "a demotion": _any("ack", do="demote"),
+    "a second uberbot": _any("ack", do="promote"),
+    "a revocation": _any("ack", do="unlink"),
+    "a new invite": _any("ack", do="link"),
     "a conflict": lambda events: any(len(store["texts"]) > 1 for store in events["store"]),
     "a forget in a conflict": lambda events: any(
         len(store["texts"]) > 1 and None in store["texts"].values() for store in events["store"]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from uberbot.actors.kinds import ProfileField
-from uberbot.actors.requests import Request
-from uberbot.actors.verbs import home, memory, routines, uberbot
+from uberbot.actors.requests import BotRequest, Request
+from uberbot.actors.verbs import bots, home, memory, routines, uberbot
 from uberbot.core.errors import BadInput, unknown
 from uberbot.core.timetext import format_duration, format_instant, parse_duration, parse_instant
 from uberbot.sim.fields import Fields, Key, Latency, Name, Offset, Read, Text, between, within
@@ -249,6 +249,9 @@ class Restore(OnMachine):
 
 
 class Ask(OnMachine):
+    for_the_bot: ClassVar[bool] = True
+    """It is for the scenario's own bot, and no other that the machine may have by then."""
+
     def request(self, node: Node) -> Request[Any, Any]:
         raise NotImplementedError
 
@@ -258,10 +261,15 @@ class Ask(OnMachine):
 
     def affect(self, node: Node) -> None:
         if node.process and node.state == "up":
-            node.process.call(self.request(node), self)
+            request = self.request(node)
+            if isinstance(request, BotRequest) and self.for_the_bot:
+                request = replace(request, bot=node.cluster.bot)
+            node.process.call(request, self)
         else:
-            why = "the machine is asleep" if node.process else "the machine is down"
-            node.cluster.history.record("refused", machine=node.name, do=self.verb(), why=why)
+            self.refuse(node, "the machine is asleep" if node.process else "the machine is down")
+
+    def refuse(self, node: Node, why: str) -> None:
+        node.cluster.history.record("refused", machine=node.name, do=self.verb(), why=why)
 
 
 @dataclass(frozen=True)
@@ -322,7 +330,11 @@ class Join(Ask):
     sentence = "{machine} joins the bot"
 
     def request(self, node: Node) -> uberbot.Join:
-        return uberbot.Join()
+        assert node.process
+        if not node.process.host.machine.uberbot:  # What a demotion left would be in the way.
+            for bot in node.process.host.machine.roster.ordinary:
+                node.process.call(bots.RemoveBot(bot), None)
+        return uberbot.Join(node.cluster.bot)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
-from uberbot.sim import steps
+from uberbot.sim import membership, steps
 from uberbot.sim.steps import Action
 
 P = ParamSpec("P")
@@ -41,6 +41,12 @@ class Verbs(Generic[R]):
     home = _verb(steps.Home)
     zone = _verb(steps.Zone)
     join = _verb(steps.Join)
+    leave = _verb(membership.Leave)
+    demote = _verb(membership.Demote)
+    promote = _verb(membership.Promote)
+    unlink = _verb(membership.Unlink)
+    link = _verb(membership.Link)
+    copy = _verb(membership.Copy)
     add = _verb(steps.Add)
     pin = _verb(steps.Pin)
     reword = _verb(steps.Reword)

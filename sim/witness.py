@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from uberbot.actors.frames import Beat, Broadcast
-from uberbot.actors.kinds import BALLOT, BID, CLAIM, MEMORY, PROFILE, REPLICA, ROUTINE, SHARED, VOTE, ZONE
+from uberbot.actors.kinds import BALLOT, BID, CLAIM, MEMORY, PROFILE, REPLICA, REVOKED, ROUTINE, SHARED, VOTE, ZONE
 from uberbot.actors.ledger import Change
-from uberbot.actors.messages import Finished, Holding, LinkChanged, Note, RunRoutine
+from uberbot.actors.messages import Finished, FoundCopy, Holding, LinkChanged, Note, RunRoutine
 from uberbot.actors.ports import Store
+from uberbot.actors.verbs.promotion import CUT_OFF
 from uberbot.core.lease import Ballot
 from uberbot.core.registers import EMPTY, Register
 from uberbot.core.stamps import MachineId, machine_of
@@ -34,8 +35,11 @@ class Witness:
         self._recorder = recorder
         self._held: Ballot | None = None
         self._beaten: Ballot | None = None
+        self._joined = False
         for key in (BALLOT.key(bot), ZONE.key(bot), REPLICA.key(SHARED, machine)):
             self._changed(Change(key, EMPTY, store.get(key) or EMPTY), loaded=True)
+        if any(store.scan(REVOKED.key(SHARED))):
+            self._record_revoked()
 
     def record(self, event: str, /, **fields: object) -> None:
         if self.alive:
@@ -47,17 +51,19 @@ class Witness:
 
     def noted(self, note: Note) -> None:
         match note:
-            case Broadcast(news=Beat(ballot)) if ballot is not self._beaten:
+            case Broadcast(news=Beat(ballot)) if ballot is not self._beaten and note.bot == self._bot:
                 # A beat that repeats the one before, with nothing learnt in between, would tell a check nothing.
                 self._beaten = ballot
                 self.record("beat", **_ballot_fields(ballot))
-            case Holding(ballot, True):
+            case Holding(ballot, True) if self._joined:
                 self._held = ballot
                 self.record("hold", term=ballot.term)
             case Holding(_, False):
                 self.release()
             case LinkChanged(peer, up, why):
                 self.record("link", peer=peer, up=up, why=why)
+            case FoundCopy(peer):
+                self.record("copy", refused_by=peer)
 
     def failed(self, address: str, error: Exception) -> None:
         if self.alive:
@@ -93,11 +99,18 @@ class Witness:
         scope, kind, name = key.split("/", 2)
         if scope == SHARED:
             if kind == REPLICA.name and name == self._machine:
-                self.record("replica", joined=after.shown == self._bot)
+                self._joined = after.shown == self._bot
+                self.record("replica", joined=self._joined)
+            elif kind == REVOKED.name:
+                self._record_revoked()
         elif scope == self._bot:
             self._bot_changed(kind, name, before, after, loaded=loaded)
-        elif kind in (CLAIM.name, BID.name, VOTE.name) and machine_of(after.versions[-1].stamp.origin) == self._machine:
+        elif scope.startswith(f"{self._bot}:") and machine_of(after.versions[-1].stamp.origin) == self._machine:
             self._slot_changed(scope.partition(":")[2], kind, before, after)
+
+    def _record_revoked(self) -> None:
+        rows = self._store.scan(prefix := REVOKED.key(SHARED))
+        self.record("revoked", peers=[key.removeprefix(prefix) for key, register in rows if REVOKED.read(register)])
 
     def _bot_changed(self, kind: str, name: str, before: Register, after: Register, *, loaded: bool) -> None:
         if kind in (MEMORY.name, PROFILE.name):
@@ -115,7 +128,8 @@ class Witness:
         if kind == CLAIM.name and (claim := CLAIM.read(after)):
             earlier = CLAIM.read(before)
             if claim.outcome == "running" and (not earlier or earlier.slots != claim.slots):
-                self.record("claim", routine=routine.name, slot_id=claim.slots.last, origin=claim.origin)
+                origin = claim.origin.removesuffix(CUT_OFF)
+                self.record("claim", routine=routine.name, slot_id=claim.slots.last, origin=origin)
         elif kind == BID.name and (bid := BID.read(after)):
             self.record("bid", routine=routine.name, slot_id=bid.slot_id)
         elif kind == VOTE.name and (vote := VOTE.read(after)):

@@ -33,7 +33,10 @@ from uberbot.core import pins
 from uberbot.core.errors import Refused
 from uberbot.core.pins import Grant, Wish
 from uberbot.core.slots import Claim
-from uberbot.core.stamps import MachineId, origin_of
+from uberbot.core.stamps import MachineId
+
+CUT_OFF = "-cut"
+"""Turns an origin into that of a process which is over."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +63,10 @@ def uberbot_of(roster: Roster) -> str:
     return roster.uberbot
 
 
-def _cut_off(claim: Claim, me: MachineId, ledger: Ledger) -> Claim:
+def _cut_off(claim: Claim, ledger: Ledger) -> Claim:
     """A run whose replica is going will never report its end, so it passes to a process that is over."""
     running_here = claim.outcome == "running" and claim.origin == ledger.origin
-    return replace(claim, origin=origin_of(me, 0)) if running_here else claim
+    return replace(claim, origin=claim.origin + CUT_OFF) if running_here else claim
 
 
 def _copy(ledger: Ledger, me: MachineId, source: str, target: str, *, pause_s: float | None = None) -> None:
@@ -78,7 +81,7 @@ def _copy(ledger: Ledger, me: MachineId, source: str, target: str, *, pause_s: f
         pinned = entry.grant.pinned and entry.grant.owner == me
         ledger.write(GRANT, target, entry.id, Grant(1, ledger.stamp(), me, pinned, entry.grant.claimed))
         for name, claim in entry.records.claims.items():
-            ledger.write(CLAIM, routine_scope(target, entry.id), name, _cut_off(claim, me, ledger))
+            ledger.write(CLAIM, routine_scope(target, entry.id), name, _cut_off(claim, ledger))
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +122,7 @@ class Depart(BotRequest[Departure]):
         unpinned = []
         for entry in entries:
             for claim_name, claim in list(entry.records.claims.items()):
-                if (cut_off := _cut_off(claim, me, ledger)) != claim:
+                if (cut_off := _cut_off(claim, ledger)) != claim:
                     ledger.write(CLAIM, entry.records.scope, claim_name, cut_off)
             if entry.grant.pinned and entry.grant.owner == me:
                 wish = Wish(ledger.stamp(), None)

@@ -11,8 +11,8 @@ from uberbot.actors.exchange import Exchange
 from uberbot.actors.frames import Broadcast
 from uberbot.actors.holder import Holder
 from uberbot.actors.host import Parts
-from uberbot.actors.kinds import CLAIM, Kind
-from uberbot.actors.ledger import Ledger, Missing
+from uberbot.actors.kinds import CLAIM, REVOKED, Kind
+from uberbot.actors.ledger import Ledger, Missing, Table
 from uberbot.actors.machine import Machine
 from uberbot.actors.messages import Call, Job
 from uberbot.actors.runner import Runner
@@ -198,3 +198,11 @@ class InterruptedAsRan(Runner):
                 and claim.origin != self._ledger.origin
             ):
                 self._ledger.write(CLAIM, entry.records.scope, name, replace(claim, outcome="ran"))
+
+
+@bug("revoked-stays-linked", "access")
+class RevokedStaysLinked(Ledger):
+    """A revocation is stored and passed on, but the running machine does not act on it."""
+
+    def table(self, kind: Kind[T], scope: str) -> Table[T]:
+        return self._fill(Table(kind, scope)) if kind is REVOKED else super().table(kind, scope)

@@ -7,7 +7,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from uberbot.core.timetext import format_duration, format_instant
-from uberbot.sim.checks import accounting, convergence, durability, single_holder, slot_once, stability, takeover
+from uberbot.sim.checks import (
+    access,
+    accounting,
+    convergence,
+    durability,
+    single_holder,
+    slot_once,
+    stability,
+    takeover,
+)
 from uberbot.sim.checks.facts import Broken, Facts
 from uberbot.sim.history import Event
 from uberbot.sim.scenario import Scenario
@@ -20,6 +29,7 @@ CHECKS: dict[str, Callable[[Facts], str]] = {
     "stability": stability.check,
     "slot-once": slot_once.check,
     "accounting": accounting.check,
+    "access": access.check,
 }
 
 

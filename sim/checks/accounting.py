@@ -48,6 +48,11 @@ class _Truth:
         unfinished = {"running"} if died_s is None else {"interrupted"}
         if died_s == claim["t"]:  # It may have been the process before this one that died.
             unfinished.add("running")
+        # A run is cut off, too, when its machine gives up the replica.
+        left_s = next((t for t in self.facts.departures_s(machine) if t >= claim["t"]), None)
+        if left_s is not None and not (finish and finish["t"] < left_s):
+            unfinished = {"interrupted"} | (unfinished if left_s == claim["t"] else set())
+            died_s = finish["t"] if finish else died_s
         if not finish:
             return unfinished
         recorded = finish["t"] < self.recent_s and finish["t"] != died_s

@@ -20,7 +20,9 @@ class Duty:
                 self._made_s, self._maker = t, action.machine
                 self._since_s = facts.era(t).walls[action.machine].read_s(t)
         self.schedule: Schedule = spec.schedule(self._since_s)
-        self._voters = facts.era(self._made_s).replicas if self._maker else frozenset(facts.scenario.replicas)
+        # Whoever added it may not have heard of a join or a departure, so every doubt counts against a majority.
+        rosters = [era.replicas for era in (facts.during(0, self._made_s) if self._maker else facts.eras[:1])]
+        self._voters, self._sure_voters = frozenset.union(*rosters), frozenset.intersection(*rosters)
         # An interval counts from its maker's clock, which is in doubt if that was set in the same instant.
         self.certain = not self._maker or (
             len(facts.during(self._made_s, self._made_s)) == 1
@@ -69,10 +71,10 @@ class Duty:
         if not holders and not spec.pin:
             return nobody
         if spec.never_twice:
-            # Whoever added it may not have heard of the latest replicas, so every doubt counts against a majority.
-            sure = self._voters.intersection(facts.scenario.replicas) & group & era.replicas
+            sure = self._sure_voters & group & era.replicas
             return holders if 2 * len(sure) > len(self._voters) else nobody
-        if any(isinstance(action, Pin) for action in changes):
+        unpinned = spec.pin and any(left_s <= t for left_s in facts.departures_s(spec.pin))
+        if unpinned or any(isinstance(action, Pin) for action in changes):
             everyone = all(earlier.replicas <= group & era.replicas for earlier in facts.during(0, t))
             return era.replicas if everyone and holders else nobody
         return group & era.replicas & {spec.pin} if spec.pin else holders

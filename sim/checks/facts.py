@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from math import inf
 from typing import TypeAlias
 
@@ -130,6 +131,10 @@ class Facts:
             for event in self.events["up"]
         )
 
+    def departures_s(self, machine: str) -> list[float]:
+        """When it left or demoted the bot."""
+        return [b.start_s for a, b in pairwise(self.eras) if machine in a.replicas - b.replicas]
+
     @cached_property
     def tenures(self) -> list[Tenure]:
         tenures, holding = [], {}
@@ -146,7 +151,8 @@ class Facts:
         topology, actions = scenario.topology(), (action for _, action in self.steps)
         walls = dict.fromkeys(scenario.machines, Wall(scenario.start_s))
         awake, replicas = set(scenario.machines), set(scenario.replicas)
-        era = self._era(0.0, topology, awake, replicas, walls, 0.0)
+        barred: set[Path] = set()
+        era = self._era(0.0, topology, awake, replicas, barred, walls, 0.0)
         for event in self.history:
             action: Action | None = next(actions) if event["event"] == "step" else None
             if isinstance(action, Reshape):
@@ -157,11 +163,14 @@ class Facts:
                 (awake.add if event["event"] == "up" else awake.discard)(event["machine"])
             elif event["event"] == "replica" and event["joined"] != (event["machine"] in replicas):
                 replicas ^= {event["machine"]}
+            elif event["event"] == "revoked":
+                barred = {path for path in barred if path[0] != event["machine"]}
+                barred |= {(event["machine"], peer) for peer in event["peers"]}
             else:
                 continue
             era.end_s = event["t"]
             yield era
-            era = self._era(event["t"], topology, awake, replicas, walls, era.latency_s)
+            era = self._era(event["t"], topology, awake, replicas, barred, walls, era.latency_s)
         yield era
 
     def _era(
@@ -170,11 +179,14 @@ class Facts:
         topology: Topology,
         awake: set[str],
         replicas: set[str],
+        barred: set[Path],
         walls: dict[str, Wall],
         slowest_s: float,
     ) -> Era:
         paths = frozenset(
-            (a, b) for a, b in topology.graph.edges if a in awake and b in awake and topology.carries(a, b)
+            (a, b)
+            for a, b in topology.graph.edges
+            if a in awake and b in awake and topology.carries(a, b) and not ((a, b) in barred or (b, a) in barred)
         )
         flaky = frozenset(
             path

@@ -1,26 +1,33 @@
 """No machine claims a term once the holder that it knows has been reachable for two heartbeats plus relay time,
-except by request, by hand-over, or for a chosen home's return."""
+except by request, by hand-over, for a chosen home's return, or from a holder that it knows is revoked."""
 
 from uberbot.core.stamps import machine_of
 from uberbot.sim.checks.facts import Broken, Facts, components, counted
 from uberbot.sim.history import Event
+
+_DEPARTURES = ("stop", "leave", "demote")
 
 
 def check(facts: Facts) -> str:
     known: dict[str, Event] = {}
     made: set[str] = set()
     asked: dict[str, Event] = {}
+    revoked: dict[str, list[str]] = {}
     claims = 0
     for event in facts.history:
         machine = event.get("machine", "")
-        if event["event"] == "step" and event["do"] in ("home", "stop"):
+        if event["event"] == "step" and event["do"] in ("home", *_DEPARTURES):
             asked[f"{event['do']} {machine}"] = event
+        elif event["event"] == "revoked":
+            revoked[machine] = event["peers"]
         elif event["event"] == "ballot":
             stamp = str(event["stamp"])
             if stamp not in made and not event["loaded"] and machine_of(event["stamp"][2]) == machine:
                 claims += 1
                 if event["holder"] != machine:
                     _hand_over(event, known[machine], asked)
+                elif known[machine]["holder"] in revoked.get(machine, ()):
+                    pass
                 elif not ((request := asked.get(f"home {machine}")) and event["t"] - request["t"] < 1):
                     _claim(facts, event, known[machine]["holder"])
             made.add(stamp)
@@ -30,7 +37,7 @@ def check(facts: Facts) -> str:
 
 def _hand_over(ballot: Event, previous: Event, asked: dict[str, Event]) -> None:
     machine, heir = ballot["machine"], ballot["holder"]
-    if previous["holder"] != machine or not asked.keys() & {f"stop {machine}", f"home {heir}"}:
+    if previous["holder"] != machine or not asked.keys() & {f"home {heir}", *(f"{do} {machine}" for do in _DEPARTURES)}:
         raise Broken(ballot["t"], [machine, heir], f"{machine} gave term {ballot['term']} to {heir} for no reason")
 
 
