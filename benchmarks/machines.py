@@ -16,10 +16,10 @@ from types import SimpleNamespace
 
 import psutil
 import pycrdt
-from benchmarks.rows import Row, alternated
 
 import uberbot
 from benchmarks import etcd
+from benchmarks.rows import Row, alternated
 from tests.machines import Fleet, until
 from uberbot.actors.kinds import MEMORY
 from uberbot.actors.ledger import Ledger

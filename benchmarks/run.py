@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-NAMES = ["engine"]
+NAMES = ["engine", "machines"]
 
 
 def _line(row):

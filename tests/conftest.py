@@ -1,6 +1,22 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+from uberbot.sim import Scenario, World
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["step", "trio"])
+def make(request):
+    """Makes worlds on one engine, and has every promise checked on each at the end of the test."""
+    worlds = []
+
+    def world(machines=("desk", "laptop", "server"), **fields):
+        worlds.append(World(Scenario(machines=machines, **fields), engine=request.param))
+        return worlds[-1]
+
+    yield world
+    assert [check.detail for world in worlds for check in world.result().checks if not check.ok] == []

@@ -2,17 +2,11 @@
 
 import pytest
 
-from tests.sim.test_lease_stories import THREE, make  # noqa: F401
 from uberbot.sim import Scenario, World, run
 from uberbot.sim.checks import judge
 
 CHAIN = [("desk", "server"), ("server", "laptop")]
 TICK = {"name": "tick", "every": "1m"}
-
-
-@pytest.fixture
-def world(make):  # noqa: F811
-    return make
 
 
 def events(world, kind):
@@ -23,8 +17,8 @@ def memory(world, machine):
     return world.shown(machine)["memory"]
 
 
-def test_a_revocation_shuts_out_both_ways_through_a_relay_until_a_new_invite(world):
-    world = world(links=CHAIN)
+def test_a_revocation_shuts_out_both_ways_through_a_relay_until_a_new_invite(make):
+    world = make(links=CHAIN)
     world.unlink("desk", "laptop")
     world.advance("1s")
     world.remember("desk", "inside", "1")
@@ -38,8 +32,8 @@ def test_a_revocation_shuts_out_both_ways_through_a_relay_until_a_new_invite(wor
     assert len(world.holders()) == 1
 
 
-def test_an_invite_from_a_member_that_has_not_heard_does_not_undo_a_revocation(world):
-    world = world()
+def test_an_invite_from_a_member_that_has_not_heard_does_not_undo_a_revocation(make):
+    world = make()
     world.partition([["desk"], ["laptop", "server"]])
     world.unlink("desk", "laptop")
     world.advance("1m")
@@ -49,8 +43,8 @@ def test_an_invite_from_a_member_that_has_not_heard_does_not_undo_a_revocation(w
     assert world.shown("server")["reachable"] == ["desk", "server"]
 
 
-def test_a_revoked_holder_is_replaced_without_waiting_out_the_grace(world):
-    world = world()
+def test_a_revoked_holder_is_replaced_without_waiting_out_the_grace(make):
+    world = make()
     world.advance("1s")
     world.unlink("laptop", "desk")
     world.advance("5s")
@@ -58,7 +52,7 @@ def test_a_revoked_holder_is_replaced_without_waiting_out_the_grace(world):
 
 
 def test_access_fails_when_a_revoked_machine_stays_linked():
-    scenario = Scenario(machines=THREE, duration="5m").at("1m").unlink("desk", "laptop")
+    scenario = Scenario(machines=["desk", "laptop", "server"], duration="5m").at("1m").unlink("desk", "laptop")
     verdicts = {check.name: check for check in run(scenario, plant="revoked-stays-linked").checks}
     assert not verdicts["access"].ok
     assert "laptop is revoked" in verdicts["access"].detail
@@ -83,8 +77,8 @@ def test_access_fails_on_a_history_with_a_breach(forged, complaint):
 
 
 @pytest.mark.parametrize("depart", ["leave", "demote"])
-def test_a_departing_holder_passes_on_its_lease_and_pins_and_may_join_again(world, depart):
-    world = world(routines=[TICK | {"pin": "desk", "takes": "30s"}])
+def test_a_departing_holder_passes_on_its_lease_and_pins_and_may_join_again(make, depart):
+    world = make(routines=[TICK | {"pin": "desk", "takes": "30s"}])
     world.advance("70s")
     getattr(world, depart)("desk")
     world.advance("2m")
@@ -95,8 +89,8 @@ def test_a_departing_holder_passes_on_its_lease_and_pins_and_may_join_again(worl
     assert runs == [("desk", "interrupted"), ("laptop", "ran"), ("laptop", "ran")]
 
 
-def test_a_pin_does_not_wait_for_a_machine_that_has_left(world):
-    world = world(routines=[TICK])
+def test_a_pin_does_not_wait_for_a_machine_that_has_left(make):
+    world = make(routines=[TICK])
     world.leave("server")
     world.advance("1s")
     world.crash("server")
@@ -105,8 +99,8 @@ def test_a_pin_does_not_wait_for_a_machine_that_has_left(world):
     assert world.shown("desk")["routines"]["tick"]["pin"] == "laptop"
 
 
-def test_two_promoted_bots_keep_their_own_leases_and_merge_nothing(world):
-    world = world(no_replica=["laptop"])
+def test_two_promoted_bots_keep_their_own_leases_and_merge_nothing(make):
+    world = make(no_replica=["laptop"])
     world.partition([["desk", "server"], ["laptop"]])
     world.promote("laptop")
     world.remember("desk", "tea", "oolong")
@@ -122,8 +116,8 @@ def test_two_promoted_bots_keep_their_own_leases_and_merge_nothing(world):
 
 
 @pytest.mark.parametrize("machine", ["desk", "laptop"])
-def test_a_copied_home_is_refused_and_the_original_carries_on(world, machine):
-    world = world()
+def test_a_copied_home_is_refused_and_the_original_carries_on(make, machine):
+    world = make()
     world.advance("1m")
     world.copy(machine)
     world.advance("5s")

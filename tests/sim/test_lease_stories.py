@@ -1,21 +1,6 @@
 import pytest
 
-from uberbot.sim import Scenario, World
-
 THREE = ["desk", "laptop", "server"]
-
-
-@pytest.fixture(params=["step", "trio"])
-def make(request):
-    """Makes worlds on one engine, and has every promise checked on each at the end of the test."""
-    worlds = []
-
-    def world(machines=THREE, **fields):
-        worlds.append(World(Scenario(machines=machines, **fields), engine=request.param))
-        return worlds[-1]
-
-    yield world
-    assert [check.detail for world in worlds for check in world.result().checks if not check.ok] == []
 
 
 def holds(world):
