@@ -28,7 +28,7 @@ PROTOCOL = "uberbot.1"
 BROKEN = (OSError, trio.BrokenResourceError, trio.ClosedResourceError, ConnectionClosed)
 """The ways in which a connection ends."""
 
-_READ_BYTES = 1 << 16
+_READ_BYTES = 1 << 14
 
 
 class Unreachable(Exception):

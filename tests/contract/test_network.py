@@ -77,15 +77,18 @@ class Real:
         self._callee_id = identities[1].id
         self._near = TlsNetwork(nursery, identities[0], self.caller, lambda peer: None)
         self._far = TlsNetwork(nursery, identities[1], self.callee, lambda peer: None)
-        self._nursery, self._port = nursery, Port()
+        self._nursery, self.port = nursery, Port()
         self.clock = RealClock(gap_s=PATIENCE_S)
         nursery.start_soon(self.clock.run)
 
+    def listen(self):
+        listener = trio.socket.from_stdlib_socket(socket.create_server(("127.0.0.1", self.port.number)))
+        self._nursery.start_soon(self._far.serve, trio.SocketListener(listener))
+
     def dial(self):
         if self.callee.listens:
-            listener = trio.socket.from_stdlib_socket(socket.create_server(("127.0.0.1", self._port.number)))
-            self._nursery.start_soon(self._far.serve, trio.SocketListener(listener))
-        return self._near.dial(self._callee_id, self._port.address)
+            self.listen()
+        return self._near.dial(self._callee_id, self.port.address)
 
     async def until(self, condition):
         with trio.fail_after(PATIENCE_S):
@@ -123,6 +126,15 @@ async def test_only_a_port_with_no_process_counts_as_refusing(world, lacks, refu
     await world.until(lambda: world.caller.mailbox.got)
     assert [(type(m), m.connection, m.refused) for m in world.caller.mailbox.got] == [(Closed, near, refused)]
     assert not world.callee.mailbox.got
+
+
+async def test_a_real_handshake_that_stalls_is_closed_at_its_deadline(nursery, tmp_path, monkeypatch):
+    monkeypatch.setattr("uberbot.transport.network.HANDSHAKE_S_MAX", 0.05)
+    world = Real(nursery, tmp_path)
+    world.listen()
+    with trio.fail_after(PATIENCE_S):
+        async with await trio.open_tcp_stream("127.0.0.1", world.port.number) as silent:
+            assert await silent.receive_some() == b""
 
 
 async def test_an_alarm_replaces_the_one_before_and_never_rings_early(world):

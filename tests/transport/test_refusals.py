@@ -3,6 +3,7 @@
 import socket
 from contextlib import suppress
 
+import ifaddr
 import pytest
 import trio
 from trio_websocket import ConnectionClosed, ConnectionRejected, connect_websocket
@@ -12,7 +13,7 @@ from uberbot import BadInput, Refused
 from uberbot.core.limits import FRAME_BYTES_MAX, HANDSHAKES_MAX, PAIRING_BYTES_MAX
 from uberbot.transport import websockets
 from uberbot.transport.calling import reach
-from uberbot.transport.endpoints import Endpoint
+from uberbot.transport.endpoints import Endpoint, address_of
 from uberbot.transport.identity import Identity, calling_context, new_identity
 from uberbot.transport.invites import Invite
 from uberbot.transport.websockets import PROTOCOL, Unreachable
@@ -129,3 +130,13 @@ def test_an_invite_with_any_character_missing_is_refused():
 )
 def test_an_address_is_read_as_people_write_it(text, endpoint):
     assert str(Endpoint.parse(text)) == endpoint
+
+
+@pytest.mark.parametrize(
+    ("ips", "address"),
+    [(["192.168.1.5", "169.254.0.9", "10.0.0.2", ("fe80::1", 0, 1)], "10.0.0.2:7,192.168.1.5:7"), ([], "127.0.0.1:7")],
+)
+def test_a_listener_on_every_interface_advertises_those_that_others_can_reach(monkeypatch, ips, address):
+    adapter = ifaddr.Adapter("net", "net", [ifaddr.IP(ip, 24, "net") for ip in ["127.0.0.1", *ips]])
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: [adapter])
+    assert address_of(Endpoint("0.0.0.0", 7)) == address
