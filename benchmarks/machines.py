@@ -179,7 +179,7 @@ def _idle():
         cpu_s, written = zip(*((b[0] - a[0], b[1] - a[1]) for a, b in zip(before, used(), strict=True)), strict=True)
         yield Row.within("idle memory", "MB", [max(process.memory_info().rss for process in processes) / 1e6], 60)
         yield Row.within("idle processor", "% of a core", [100 * max(cpu_s) / IDLE_S], 0.1)
-        yield Row.within("idle disk writes", "B", [max(written)], 1)
+        yield Row.within("idle machines that wrote nothing", "of 3", [written.count(0)], 3, higher_is_better=True)
 
 
 def rows():
