@@ -238,14 +238,18 @@ def _outage_around_a_slot(author: _Author) -> None:
 
 def _pin(author: _Author) -> None:
     chance = author.chance
-    spec = author.some(pin=chance.choice((None, author.replica(), author.replica())))
+    spec = author.some(pin=chance.choice((None, *(author.replica() for _ in range(3)))))
     asker = chance.choice([machine for machine in author.replicas if machine != spec.pin] or author.replicas)
     t = author.slot(spec) - chance.choice((author.flight(), author.timing.heartbeat_s))
     author.add(
         t, steps.Pin(asker, spec.name, chance.choice((asker, asker, author.replica(), "")), chance.random() < 0.1)
     )
-    if chance.random() < 0.8:
-        author.outage(t + chance.choice((-1, -1, author.flight())), spec.pin or author.replica())
+    runner, t = spec.pin or author.replica(), t + chance.choice((-1, -1, -1, author.flight()))
+    if chance.random() < 0.6:  # Cut off, the old machine goes on running it.
+        author.isolate(t, runner)
+        author.add(t + author.timing.grace_s * chance.uniform(0.3, 2), steps.Heal())
+    elif chance.random() < 0.6:
+        author.outage(t, runner)
 
 
 def _home(author: _Author) -> None:
@@ -290,6 +294,10 @@ def _revocation(author: _Author) -> None:
             author.add(author.later(t), membership.Link(peer, machine))
 
 
+def _copied_home(author: _Author) -> None:
+    author.add(author.moment(), membership.Copy(author.machine()))
+
+
 def _change_routines(author: _Author) -> None:
     author.count += 1
     t, added = author.moment(), author.routine(f"new{author.count}")
@@ -318,6 +326,7 @@ _EPISODES: dict[Callable[[_Author], None], float] = {
     _join: 0.3,
     _departure: 0.2,
     _revocation: 0.15,
+    _copied_home: 0.05,
     _change_routines: 0.1,
 }
 """Each episode, and the share of seeds that turn it on."""

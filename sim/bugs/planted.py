@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from uberbot.actors.addresses import replica_address
 from uberbot.actors.cell import Cell
 from uberbot.actors.exchange import Exchange
-from uberbot.actors.frames import Broadcast
+from uberbot.actors.frames import Broadcast, Page
 from uberbot.actors.holder import Holder
 from uberbot.actors.host import Parts
 from uberbot.actors.kinds import CLAIM, REVOKED, Kind
@@ -22,7 +22,7 @@ from uberbot.core.pins import Wish
 from uberbot.core.registers import Register
 from uberbot.core.schedules import Slot
 from uberbot.core.stamps import MachineId, Stamp, machine_of, origin_of
-from uberbot.core.vectors import Vector, ahead
+from uberbot.core.vectors import Vector
 
 T = TypeVar("T")
 C = TypeVar("C", bound=type)
@@ -88,12 +88,12 @@ class DroppedTombstone(Ledger):
 
 
 @bug("vector-before-rows", "convergence")
-class VectorBeforeRows(Ledger):
-    """The vector comes with every page, so a sync that is cut short vouches for keys that never arrived."""
+class VectorBeforeRows(Exchange):
+    """A peer's vector is merged with its first page, so a sync cut short vouches for keys that never arrived."""
 
-    def missing(self, cursor: int, theirs: Vector, keys_max: int) -> Missing:
-        page = super().missing(cursor, theirs, keys_max)
-        return page._replace(vector=ahead(self.vector, theirs))
+    def receive(self, page: Page) -> None:
+        super().receive(page)
+        self._cell.ledger.absorb((), self.hello.vector)
 
 
 @bug("no-deadline", "convergence")

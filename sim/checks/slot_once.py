@@ -37,14 +37,14 @@ def _forbidden(facts: Facts, first: Event, second: Event) -> str | None:
         return None
     if a == b:
         return "which had the first run on its disk"
-    pins = [pin for at_s, pin in facts.steps if at_s <= t and isinstance(pin, Pin) and pin.routine == first["routine"]]
-    if any(pin.force for pin in pins):
+    pins = [(at_s, pin) for at_s, pin in facts.steps if isinstance(pin, Pin) and pin.routine == first["routine"]]
+    if any(pin.force for at_s, pin in pins if at_s <= t):
         return None
-    # A restore can erase a release, or a vote, that was written at any time before it.
-    restored = [machine for machine in facts.scenario.machines if facts.restored(machine, until_s=t)]
-    if first["mode"] == second["mode"] == "pinned" and not (pins and restored):
+    machines = facts.scenario.machines
+    lost_release = pins and any(facts.restored(machine, pins[0][0], t) for machine in machines)
+    if first["mode"] == second["mode"] == "pinned" and not lost_release:
         return "though each knew it as pinned"
-    if first["mode"] == "never-twice" and not any(_lost_vote(facts, machine, second) for machine in restored):
+    if first["mode"] == "never-twice" and not any(_lost_vote(facts, machine, second) for machine in machines):
         return "though it is never-twice"
     era = facts.era(t)
     for group in era.groups:
