@@ -4,28 +4,28 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 from uberbot.sim.agenda import Agenda
+from uberbot.sim.log import Log
 
 Event: TypeAlias = dict[str, Any]
 
 
-class Events(list[Event]):
-    def __deepcopy__(self, memo: object) -> Self:
-        return type(self)(self)  # Events never change, so forks share them.
-
-
 class History:
     def __init__(self, agenda: Agenda) -> None:
-        self.events = Events()
+        self._log = Log[Event]()
         self._agenda = agenda
+
+    @property
+    def events(self) -> list[Event]:
+        return self._log.entries()
 
     def event(self, event: str, /, **fields: object) -> Event:
         return {"t": round(self._agenda.now_s, 6), "event": event, **fields}
 
     def record(self, event: str, /, **fields: object) -> None:
-        self.events.append(self.event(event, **fields))
+        self._log.append(self.event(event, **fields))
 
 
 def by_kind(events: Iterable[Event]) -> defaultdict[str, list[Event]]:

@@ -82,6 +82,13 @@ class End:
         self.held: deque[Segment] = deque()
         self._last_s = 0.0
 
+    def dial(self) -> None:
+        lane = self.outward
+        if lane.open:
+            self.transmit(Signal.DIAL)
+        elif not self.network.topology.graph.has_edge(lane.sender, lane.receiver):
+            self.agenda.plan(self.agenda.now_s, self.signalled, Signal.CLOSE)  # With no route, its own host says so.
+
     def send(self, frame: Segment) -> None:
         if self.cell:  # This is `transmit`, spelt out because every frame passes here.
             agenda, lane = self.agenda, self.outward
@@ -166,6 +173,8 @@ class Network:
         """The open ones, in the order they opened."""
         self.taps: list[Tap] = []
         """Each sees every frame as it is delivered."""
+        self.end_type = End
+        """A recording puts its own here, so that a frame costs no more while there is none."""
         self.instant = False
         self.deliveries = 0
         self.wire_bytes = 0
@@ -174,14 +183,11 @@ class Network:
 
     def dial(self, cell: Cell, caller: str, callee: str) -> End:
         outward, inward = self._lane(caller, callee), self._lane(callee, caller)
-        near = End(self, outward, inward)
-        near.other = End(self, inward, outward)
+        near = self.end_type(self, outward, inward)
+        near.other = self.end_type(self, inward, outward)
         near.other.other = near
         near.adopt(cell)
-        if outward.open:
-            near.transmit(Signal.DIAL)
-        elif not self.topology.graph.has_edge(caller, callee):  # With no route, the caller's own host says so.
-            self.agenda.plan(self.agenda.now_s, near.signalled, Signal.CLOSE)
+        near.dial()
         return near
 
     def ends_at(self, machine: str) -> list[End]:

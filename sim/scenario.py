@@ -4,6 +4,7 @@ It is plain data, so a random one can be shrunk, saved, read and replayed like o
 A `Scenario` that exists is valid.
 """
 
+import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from functools import cached_property
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import tomli_w
 
@@ -20,6 +21,7 @@ from uberbot.core.errors import BadInput, unknown
 from uberbot.core.limits import PAGE_KEYS_MAX, SCENARIO_BYTES_MAX
 from uberbot.core.timetext import format_instant, parse_duration, parse_instant
 from uberbot.core.timing import GRACE_S, Timing
+from uberbot.sim.display import summaries
 from uberbot.sim.fields import Duration, Fields, Instant, Latency, Name, Read, Text, Zone, items, within
 from uberbot.sim.files import save
 from uberbot.sim.routine_spec import RoutineSpec
@@ -27,6 +29,9 @@ from uberbot.sim.steps import Action, Add, Step
 from uberbot.sim.topology import Topology
 from uberbot.sim.validation import validate
 from uberbot.sim.verbs import Verbs
+
+When: TypeAlias = float | str | datetime
+"""A duration since the start, or an instant."""
 
 _BUNDLED = files("uberbot.sim") / "scenarios"
 
@@ -118,11 +123,19 @@ class Scenario(Fields):
     def save(self, path: str | PathLike[str]) -> None:
         save(path, self.to_toml().encode())
 
-    def at(self, when: float | str) -> "Verbs[Self]":
+    def at(self, when: When) -> "Verbs[Self]":
         """Each verb of the result returns this scenario with that step added."""
-        with within("at"):
-            at_s = parse_duration(when)
+        at_s = self.seconds(when)
         return _At(lambda action: replace(self, steps=(*self.steps, Step(at_s, action))))
+
+    def seconds(self, when: When, label: str = "at") -> float:
+        """True seconds since the start. An error names the argument by `label`."""
+        with within(label):
+            if not (isinstance(when, datetime) or re.match(r"\s*\d{4}-", str(when))):
+                return parse_duration(when)
+            if (t := round(parse_instant(when, self.zone) - self.start_s, 6)) < 0:
+                raise BadInput(f"{when} is before the start, {format_instant(self.start_s)}")
+            return t
 
     @cached_property
     def timing(self) -> Timing:
@@ -148,6 +161,9 @@ class Scenario(Fields):
 
     def topology(self) -> Topology:
         return Topology(self.machines, self.links, self.latency)
+
+    def _repr_html_(self) -> str:
+        return summaries.of_scenario(self)
 
 
 class _At(Verbs[Any]):
