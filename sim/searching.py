@@ -51,21 +51,22 @@ class Search:
         }
 
 
-class _NoJitter(Stream):
-    """Back-offs come out alike in every order, so that worlds can meet again. Incarnations are counted."""
+class _FixedJitter(Stream):
+    """A machine's back-offs come out alike in every order, so that worlds can meet again. Incarnations are counted."""
 
+    jitter = 0.0
     count = 0
 
     def random(self) -> float:
-        return 0.0
+        return self.jitter
 
     def getrandbits(self, k: int, /) -> int:
         self.count += 1
         return self.count
 
-    def __deepcopy__(self, memo: object) -> "_NoJitter":
-        twin = _NoJitter(0)
-        twin.count = self.count
+    def __deepcopy__(self, memo: object) -> "_FixedJitter":
+        twin = _FixedJitter(0)
+        twin.jitter, twin.count = self.jitter, self.count
         return twin
 
 
@@ -76,7 +77,8 @@ class _Branch(World):
         self.cluster.network.instant = True
         self.cluster.network.refresh()
         for node in self.cluster.nodes.values():
-            node.stream.__class__ = _NoJitter
+            vars(node.stream)["jitter"] = node.stream.random()
+            node.stream.__class__ = _FixedJitter  # In place, since the running process holds it too.
 
     def choices(self) -> list[int]:
         scenario, heap = self.cluster.scenario, self.cluster.agenda.heap
@@ -117,31 +119,33 @@ def search(
     plant: str | None = None,
     progress: Callable[[int], None] = lambda _: None,
 ) -> Search:
-    """Stops at the first run that fails a check. It goes breadth first, so that run needed the fewest choices."""
+    """Stops at the first run that fails a check. Ctrl-C stops it too, with what it has covered."""
     given = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
     if depth < 0:
         raise BadInput(f"depth: {depth} is negative")
     root = _Branch(replace(given, duration=given.end_s, wire=False), engine="step", rules=rules, plant=plant)
     root.begin()
-    seen: set[bytes] = set()
-    frontier, reached, exhausted = [root], 0, True
-    while frontier:
-        deeper = []
-        while frontier:
-            world = frontier.pop()
+    seen: dict[bytes, int] = {}
+    stack, deepest, exhausted = [(root, 0)], 0, True
+    try:
+        while stack:
+            world, made = stack.pop()
             while len(choices := world.choices()) == 1:
                 world.choose(choices[0])
-            if (state := fingerprint(world.cluster)) in seen:
+            state = fingerprint(world.cluster)
+            # Met again with more choices to spare, a state may lead further than it did.
+            if state in seen and (exhausted or not choices or seen[state] <= made):
                 continue
-            seen.add(state)
+            seen[state], deepest = made, max(deepest, made)
             progress(len(seen))
-            if choices and reached < depth:
+            if choices and made < depth:
                 for choice, branch in zip(choices, [*(world.fork() for _ in choices[1:]), world], strict=True):
                     branch.choose(choice)
-                    deeper.append(branch)
+                    stack.append((branch, made + 1))
                 continue
             exhausted &= not choices
             if not (result := world.finish()).ok:
-                return Search(len(seen), reached, False, result)
-        frontier, reached = deeper, reached + bool(deeper)
-    return Search(len(seen), reached, exhausted, None)
+                return Search(len(seen), deepest, False, result)
+    except KeyboardInterrupt:
+        exhausted = False
+    return Search(len(seen), deepest, exhausted, None)

@@ -79,7 +79,7 @@ def test_a_search_finds_an_order_that_a_plain_run_misses():
     scenario = scenario.at(0).remember("desk", "a", "1").at(0).remember("desk", "b", "2")
     scenario = scenario.at(3).restart("laptop").at(9).restart("laptop")
     assert run(scenario, plant="vector-before-rows").ok
-    found = search(scenario, 30, plant="vector-before-rows")
+    found = search(scenario, 8, plant="vector-before-rows")
     assert [check.name for check in found.failure.checks if not check.ok] == ["convergence"]
     assert search(scenario, 4).ok
 
