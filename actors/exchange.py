@@ -4,14 +4,17 @@ One page is in flight at a time, with a deadline; what is written meanwhile wait
 and dies with the connection, so it cannot outlast a restore of either side.
 
 A write that comes alone leaves at once. In a burst, and for what is only passed on, pages keep `GATHER_S` apart: a page
-costs both ends far more than a row does, and the peer has usually had the relayed rows from their writer.
+costs both ends far more than a row does. A peer that is linked to everyone we are has surely had the relayed rows from
+their writer, so those wait longer still.
 """
 
 from math import inf
 
 from uberbot.actors.cell import Cell
 from uberbot.actors.frames import Ack, Hello, Page
+from uberbot.actors.kinds import LINKS, SHARED
 from uberbot.actors.ports import Connection
+from uberbot.core.stamps import machine_of
 from uberbot.core.timing import GATHER_S
 from uberbot.core.vectors import ahead
 
@@ -37,6 +40,9 @@ class Exchange:
         self._asked = 0
         self._owed = 0
         self._paid = 0
+        self._peer = machine_of(hello.origin)
+        self._links = cell.ledger.table(LINKS, SHARED)
+        self._relay_s = inf
         self._gather_s = -inf
         self._burst = False
         self._overtaken = 0
@@ -63,6 +69,15 @@ class Exchange:
         ledger = self._cell.ledger
         return ledger.vector.get(ledger.origin, 0) - self._theirs.get(ledger.origin, 0)
 
+    def _gathered_s(self, now_s: float) -> float:
+        """Until when the next page should wait for more to go in it."""
+        if self._unsent():
+            return self._gather_s if self._burst else now_s
+        if not set(self._links.get(self._cell.host.me, ())) <= {self._peer, *self._links.get(self._peer, ())}:
+            return self._gather_s
+        self._relay_s = min(self._relay_s, now_s + self._cell.host.timing.second_hand_s)
+        return self._relay_s if self.worked else now_s
+
     def push(self, now_s: float, ask: int) -> float:
         """Sends a page if one is wanted and none is in flight. Returns when to look again.
 
@@ -75,8 +90,8 @@ class Exchange:
         required = now_s >= probe_s or ask > self._asked or self._owed > self._paid
         if not required and self._generation == host.ledger.generation:
             return probe_s
-        if now_s < self._gather_s and not required and (self._burst or not self._unsent()):
-            return self._gather_s
+        if not required and now_s < (gathered_s := self._gathered_s(now_s)):
+            return gathered_s
         rows, vector, self._cursor, size_bytes = host.ledger.missing(
             self._cursor, self._theirs, host.settings.page_keys_max
         )
@@ -84,6 +99,7 @@ class Exchange:
             page = Page(rows, None)
         else:
             self._generation, self._asked, self._paid = host.ledger.generation, ask, self._owed
+            self._relay_s = inf
             if not (required or rows or vector):
                 return probe_s
             # A link that keeps up with a burst never sees two writes at once, so now and then it waits to find out.

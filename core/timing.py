@@ -35,6 +35,11 @@ class Timing:
         return self.heartbeat_s * 0.75
 
     @cached_property
+    def second_hand_s(self) -> float:
+        """How long a relay holds back keys that its peer should be getting first hand."""
+        return max(GATHER_S, min(0.25, self.stagger_s / 4))
+
+    @cached_property
     def quiet_s(self) -> float:
         """A silence this long means that a beat was missed."""
         return self.heartbeat_s * 1.25

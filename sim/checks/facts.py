@@ -10,7 +10,6 @@ from typing import TypeAlias
 
 import networkx as nx
 
-from uberbot.core.timing import GATHER_S
 from uberbot.sim.clock import Wall
 from uberbot.sim.history import Event, by_kind
 from uberbot.sim.scenario import Scenario
@@ -104,7 +103,7 @@ class Facts:
 
     def sync_s(self, era: Era) -> float:
         """For every key to cross the longest chain, a page at a time."""
-        return self.relay_s(era) + len(self.scenario.machines) * ((self._pages + 2) * 2 * era.latency_s + GATHER_S)
+        return self.relay_s(era) + len(self.scenario.machines) * ((self._pages + 2) * 2 * era.latency_s + self.timing.second_hand_s)
 
     def settle_s(self, era: Era) -> float:
         return 2 * self.timing.heartbeat_s + self.sync_s(era)
