@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from uberbot.core.completions import Order, Reply
 from uberbot.core.lease import Ballot
 from uberbot.core.registers import Register
-from uberbot.core.stamps import Origin
+from uberbot.core.stamps import MachineId, Origin
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,39 @@ class Homecoming:
     ballot: Ballot
 
 
-News = Beat | Homecoming
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """The answer to the message `about` reads `text` from `offset` on, so far."""
+
+    about: str
+    offset: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Borrow:
+    """Asks for one call of the lender's model. Asking again with the same number makes no second call."""
+
+    lender: MachineId
+    number: int
+    order: Order
+
+
+@dataclass(frozen=True, slots=True)
+class Withdraw:
+    """The sender no longer wants the call that it asked for."""
+
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Lent:
+    borrower: Origin
+    number: int
+    reply: Reply
+
+
+News = Beat | Homecoming | Tokens | Borrow | Withdraw | Lent
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,7 +63,7 @@ class Holder:
         if isinstance(news, Homecoming):
             if news.ballot == self.ballot == self.held and machine_of(broadcast.origin) == self.chosen:
                 self.take(self.chosen, "homecoming")
-        elif self._known is None or news.ballot >= self._known:
+        elif isinstance(news, Beat) and (self._known is None or news.ballot >= self._known):
             now_s = self._now_s()
             if self._steady_s == inf or now_s - self._heard_s > self._timing.quiet_s:
                 self._steady_s = now_s

@@ -14,11 +14,12 @@ from uberbot.actors.holder import Holder
 from uberbot.actors.ledger import Ledger
 from uberbot.actors.link import Link
 from uberbot.actors.machine import Machine
-from uberbot.actors.messages import Call, Finished, Restarted, Woke
+from uberbot.actors.messages import Call, Report, Restarted, Woke
 from uberbot.actors.ports import Ports
 from uberbot.actors.replica import Replica
 from uberbot.actors.requests import BotRequest
 from uberbot.actors.runner import Runner
+from uberbot.actors.turns import Turns
 from uberbot.core.errors import Refused
 from uberbot.core.limits import PAGE_KEYS_MAX
 from uberbot.core.stamps import MachineId, origin_of
@@ -40,6 +41,7 @@ class Parts:
     replica: type[Replica] = Replica
     holder: type[Holder] = Holder
     runner: type[Runner] = Runner
+    turns: type[Turns] = Turns
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,9 +81,9 @@ class Host:
         except Refused as refusal:
             self.ports.clients.answer(call, refusal)
 
-    def finish(self, finished: Finished) -> None:
-        if cell := self.cells.get(replica_address(finished.job.bot)):
-            cell.update(finished.job, finished)
+    def report(self, report: Report) -> None:
+        if cell := self.cells.get(replica_address(report.bot)):
+            cell.update((type(report).__name__, report.number), report)
 
     def wake(self) -> None:
         for cell in self.cells.values():

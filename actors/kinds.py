@@ -9,10 +9,12 @@ from functools import lru_cache
 from typing import Any, Generic, Literal, Self, TypeVar, cast, get_args
 
 from uberbot.actors import codec
+from uberbot.core.entries import Entry, Open
 from uberbot.core.lease import Ballot
 from uberbot.core.members import Member
 from uberbot.core.pins import Consent, Grant, Wish
 from uberbot.core.registers import Register
+from uberbot.core.rooms import Post, Tally
 from uberbot.core.routines import Active, Routine
 from uberbot.core.slots import Claim
 from uberbot.core.stamps import MachineId
@@ -69,6 +71,14 @@ LINKS = Kind("links", tuple[MachineId, ...], "latest")
 REPLICA = Kind("replica", str, "latest")
 """The id of the uberbot that the machine keeps a replica of."""
 REVOKED = Kind("revoked", bool, "highest")
+MODEL = Kind("model", str, "latest")
+"""What the machine's model is called. Its address and key stay on the machine."""
+
+# In the shared scope. A post is named by its room and id; a tally by its room, origin and author.
+POST = Kind("post", Post, "latest")
+TALLY = Kind("tally", Tally, "latest")
+SEEN = Kind("seen", int, "highest")
+"""How many of the posts in the tally of this name the person has seen."""
 
 # In the local scope.
 SELF = Kind("self", Member, "latest")
@@ -88,7 +98,10 @@ BALLOT = Kind("ballot", Ballot, "highest")
 CHOSEN = Kind("chosen", str, "latest")
 ENDED = Kind("ended", bool, "latest")
 """Named by origin: that process is over, so the runs that it left unfinished were interrupted."""
-CARRIED: tuple[Kind[Any], ...] = (MEMORY, PROFILE, ZONE, ENDED)
+ENTRY = Kind("entry", Entry, "latest")
+OPEN = Kind("open", Open, "latest")
+"""Both are named by an entry's id."""
+CARRIED: tuple[Kind[Any], ...] = (MEMORY, PROFILE, ZONE, ENDED, ENTRY)
 """What a bot takes with it, besides its routines, when it is promoted or demoted."""
 
 # In a bot's scope, named by routine.

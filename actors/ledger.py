@@ -76,6 +76,14 @@ class Ledger:
         prefix = kind.key(scope)
         return ((key[len(prefix) :], register) for key, register in self.store.scan(prefix))
 
+    def span(
+        self, kind: Kind[T], scope: str, low: str, high: str, count: int, *, backwards: bool = False
+    ) -> list[tuple[str, T]]:
+        """The values of the first `count` names strictly between two."""
+        prefix = kind.key(scope)
+        rows = self.store.span(prefix + low, prefix + high, count, backwards=backwards)
+        return [(key[len(prefix) :], value) for key, register in rows if (value := kind.read(register)) is not None]
+
     def read(self, kind: Kind[T], scope: str, name: str = "") -> T | None:
         return kind.read(self.register(kind, scope, name))
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from uberbot.actors.frames import Broadcast, Frame, News
+from uberbot.actors.frames import Broadcast, Frame, News, Tokens
 from uberbot.actors.ports import Connection
+from uberbot.core.completions import Failure, Order, Reply
 from uberbot.core.lease import Ballot
 from uberbot.core.routines import Mode, Routine
 from uberbot.core.schedules import Slot
@@ -127,17 +128,13 @@ class Call:
     request: Request[Any, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Finished:
-    job: Job
-    error: str | None = None
-
-
-# Jobs.
+# Jobs, each with a number of its own, and their reports.
 
 
 @dataclass(frozen=True, slots=True)
 class RunRoutine:
+    """One run. The witness is told of it once its claim is durable, just before its first job starts."""
+
     bot: str
     routine_id: str
     routine: Routine
@@ -148,7 +145,63 @@ class RunRoutine:
     """The name of the claim that is to record the outcome."""
 
 
-Job: TypeAlias = RunRoutine
+@dataclass(frozen=True, slots=True)
+class Complete:
+    """One call of this machine's model."""
+
+    bot: str
+    number: int
+    order: Order
+
+
+@dataclass(frozen=True, slots=True)
+class Abort:
+    """Stops a call, which need not report."""
+
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Notify:
+    number: int
+    run: RunRoutine
+    title: str
+    text: str
+
+
+Job: TypeAlias = Complete | Abort | Notify
+
+
+@dataclass(frozen=True, slots=True)
+class Streamed:
+    bot: str
+    number: int
+    text: str
+    """All of it so far, so that a later report can replace an unread one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Completed:
+    bot: str
+    number: int
+    reply: Reply
+
+
+@dataclass(frozen=True, slots=True)
+class Notified:
+    job: Notify
+    error: str | None = None
+
+    @property
+    def bot(self) -> str:
+        return self.job.run.bot
+
+    @property
+    def number(self) -> int:
+        return self.job.number
+
+
+Report: TypeAlias = Streamed | Completed | Notified
 
 # Notes for the witness.
 
@@ -173,4 +226,12 @@ class FoundCopy:
     peer: MachineId
 
 
-Note: TypeAlias = Holding | LinkChanged | Broadcast | FoundCopy
+@dataclass(frozen=True, slots=True)
+class Ran:
+    """A run's work is over. This alone is noted before its commit, which may yet fail."""
+
+    run: RunRoutine
+    failed: bool
+
+
+Note: TypeAlias = Holding | LinkChanged | Broadcast | FoundCopy | RunRoutine | Ran | Tokens | Failure

@@ -52,6 +52,12 @@ class Store(Protocol):
     def scan(self, prefix: str) -> Iterator[tuple[str, Register]]:
         """In key order."""
 
+    def span(self, low: str, high: str, count: int, *, backwards: bool = False) -> list[tuple[str, Register]]:
+        """The first `count` keys strictly between two, in key order or against it. Its cost follows `count`."""
+
+    def having(self, prefix: str, word: str, count: int) -> list[str]:
+        """The `count` memories under `prefix` that have `word` and changed last, by key. Its cost follows `count`."""
+
     def search(self, prefix: str, words: Sequence[str], count: int | None) -> list[str]:
         """The memories under `prefix` whose name or shown text has any of the `core.words`, best first, by key."""
 
@@ -83,7 +89,7 @@ class Randomness(Protocol):
 
 class Jobs(Protocol):
     def start(self, job: Job) -> None:
-        """Does something slow outside the actors, and later calls `Host.finish` with the result."""
+        """Does something slow outside the actors, and later calls `Host.report` with what came of it."""
 
 
 class Scheduler(Protocol):

@@ -1,12 +1,25 @@
-"""The replica actor: one bot on this machine, with its lease and its routines."""
-
-from math import inf
+"""The replica actor: one bot on this machine, with its lease, its routines and its conversation."""
 
 from uberbot.actors.addresses import MACHINE
 from uberbot.actors.cell import Cell
-from uberbot.actors.frames import Broadcast
+from uberbot.actors.conversation import Conversation
+from uberbot.actors.frames import Beat, Broadcast, Homecoming
 from uberbot.actors.kinds import ZONE
-from uberbot.actors.messages import Call, Finished, Gone, Reach, Restarted, Retire, Retired, Sync, Woke
+from uberbot.actors.messages import (
+    Call,
+    Completed,
+    Gone,
+    Notified,
+    Reach,
+    Restarted,
+    Retire,
+    Retired,
+    Streamed,
+    Sync,
+    Woke,
+)
+from uberbot.actors.models import Models
+from uberbot.actors.reporter import Reporter
 from uberbot.actors.requests import serve
 from uberbot.actors.roster import Roster, is_ordinary
 from uberbot.actors.solo import Solo
@@ -27,6 +40,10 @@ class Replica:
         self.holder = Solo(self) if is_ordinary(bot) else cell.host.parts.holder(self)
         self.timetable = Timetable(self.ledger, bot)
         self.runner = cell.host.parts.runner(self)
+        self.conversation = Conversation(self.ledger, bot)
+        self.models = Models(self)
+        self.turns = cell.host.parts.turns(self)
+        self.reporter = Reporter(self)
 
     @property
     def zone(self) -> str:
@@ -39,13 +56,18 @@ class Replica:
     def handle(self, message: object) -> None:
         match message:
             case Broadcast():
-                self.holder.hear(message)
+                (self.holder if isinstance(message.news, (Beat, Homecoming)) else self.models).hear(message)
             case Call() if not self.roster.keeps(self.bot):
                 self.cell.answer(message, Refused("the bot has just left this machine; see `uberbot status`"))
             case Call():
                 serve(self.cell, message, self)
-            case Finished():
-                self.runner.finish(message)
+            case Streamed():
+                self.models.streamed(message)
+            case Completed():
+                self.models.completed(message)
+                self.turns.completed(message)
+            case Notified():
+                self.reporter.notified(message)
             case Reach():
                 if message.reachable - self.reach.reachable:
                     self.holder.beat_soon()
@@ -65,4 +87,10 @@ class Replica:
     def settle(self) -> float:
         now_s = self.cell.clock.monotonic_s()
         due_s = self.holder.settle(now_s)
-        return min(due_s, self.runner.settle(now_s) if self.timetable.definitions else inf)
+        if self.timetable.definitions:
+            due_s = min(due_s, self.runner.settle(now_s))
+        if self.conversation.open or self.turns.running:
+            due_s = min(due_s, self.turns.settle(now_s))
+        if self.models.debts or self.models.loans:
+            due_s = min(due_s, self.models.settle(now_s))
+        return due_s

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_type_hints
 
-from uberbot.core.errors import BadInput, Refused
+from uberbot.core.errors import BadInput, Refused, unknown
 
 if TYPE_CHECKING:
     from uberbot.actors.cell import Cell
@@ -35,6 +36,25 @@ def verb(name: str) -> Callable[[type[T]], type[T]]:
         return request
 
     return register
+
+
+hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
+
+
+def build(request: type[Any], name: str, arguments: dict[str, object]) -> Any:
+    """A request from outside, under its `name` there. Nothing is coerced: None never becomes the text "None"."""
+    kinds = hints(request)
+    for argument, value in arguments.items():
+        if argument not in kinds:
+            raise BadInput(unknown(f"argument of {name}", argument, kinds))
+        if not isinstance(value, kinds[argument]):
+            expected = getattr(kinds[argument], "__name__", kinds[argument])
+            raise BadInput(f"the {argument} of {name} must be {expected}, not {type(value).__name__}")
+    try:
+        return request(**arguments)
+    except TypeError:
+        needed = [field.name for field in fields(request) if field.default is MISSING]
+        raise BadInput(f"{name} needs {' and '.join(needed)}") from None
 
 
 class Request(ABC, Generic[A, R]):

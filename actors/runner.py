@@ -11,7 +11,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from uberbot.actors.kinds import ACTIVE, BID, CLAIM, CONSENT, ENDED, GRANT, VOTE
-from uberbot.actors.messages import Finished, RunRoutine
+from uberbot.actors.messages import Ran, RunRoutine
 from uberbot.actors.timetable import Entry
 from uberbot.core import pins, slots, votes
 from uberbot.core.pins import Consent, Wish
@@ -34,6 +34,7 @@ class Runner:
         self._last_claim: dict[str, str] = {}
         self._last_vote: dict[str, str] = {}
         self._windows: dict[str, Window] = {}
+        self._running: set[tuple[str, str]] = set()
         self._seen: object = None
         self._from_s = self._until_s = inf
         """While the wall clock stays between these and nothing else changes, there is nothing to do."""
@@ -54,15 +55,18 @@ class Runner:
         wait_s = min(self._until_s - wall_s, self._replica.cell.host.timing.heartbeat_s)
         return max(round(now_s + wait_s, 3), now_s + 0.001)
 
-    def finish(self, finished: Finished) -> None:
-        records = self._replica.timetable.records(finished.job.routine_id)
-        if claim := records.claims.get(finished.job.claim):
-            outcome: slots.Outcome = "ran" if finished.error is None else "failed"
-            self._ledger.write(CLAIM, records.scope, finished.job.claim, replace(claim, outcome=outcome))
+    def finish(self, run: RunRoutine, *, failed: bool) -> None:
+        self._replica.cell.host.ports.witness.noted(Ran(run, failed))
+        self._running.discard((run.routine_id, run.claim))
+        records = self._replica.timetable.records(run.routine_id)
+        if claim := records.claims.get(run.claim):
+            self._ledger.write(CLAIM, records.scope, run.claim, replace(claim, outcome="failed" if failed else "ran"))
 
     def _tend(self, entry: Entry, wall_s: float) -> float:
         """Does this machine's part for one routine, and returns the instant of the next slot that is its to run."""
         self._close_interrupted(entry)
+        if self._replica.holder.leads and len(entry.records.claims) > 1:
+            self._replica.reporter.compare_claims(entry)
         if entry.pending:
             self._move_pin(entry, entry.pending)
         if entry.routine.voters and (ballot := self._replica.holder.ballot):
@@ -79,7 +83,9 @@ class Runner:
         # After downtime only the latest slot runs. The earlier ones are missed.
         slot = window.latest
         due = slot and entry.active.admits(entry.routine.schedule, slot) and not self._is_claimed(entry, slot)
-        if slot and due and self._is_elected(entry, slot, zone):
+        if slot and due and entry.routine.is_too_late(slot.at_s, wall_s):
+            self._replica.reporter.skipped(entry, slot)
+        elif slot and due and self._is_elected(entry, slot, zone):
             self._run(entry, slot, zone, wall_s)
         # Even with no slot ahead, a clock that is set back may bring one.
         return min(window.until_s, wall_s + 86400)
@@ -99,17 +105,25 @@ class Runner:
         claim = slots.claim(previous, entry.routine.schedule, slot.id, zone, origin, late=late_s > LATE_S)
         name = self._last_claim[entry.id] = f"{origin}/{claim.slots.first}"
         self._ledger.write(CLAIM, entry.records.scope, name, claim)
-        self._replica.cell.start(RunRoutine(self._replica.bot, entry.id, entry.routine, entry.mode, slot, late_s, name))
+        self._running.add((entry.id, name))
+        run = RunRoutine(self._replica.bot, entry.id, entry.routine, entry.mode, slot, late_s, name)
+        self._replica.cell.note(run)
+        self._replica.reporter.start(run)
 
     def _close_interrupted(self, entry: Entry) -> None:
-        for claim in entry.records.claims.values():
-            if (
-                claim.outcome == "running"
-                and claim.origin != self._ledger.origin
-                and machine_of(claim.origin) == self._me
-                and claim.origin not in self._replica.timetable.ended
-            ):
+        timetable, reporter = self._replica.timetable, self._replica.reporter
+        for name, claim in list(entry.records.claims.items()):
+            if claim.outcome != "running" or machine_of(claim.origin) != self._me or claim.origin in timetable.ended:
+                continue
+            if claim.origin != self._ledger.origin:
                 self._ledger.write(ENDED, self._replica.bot, claim.origin, True)
+                for routine in timetable.entries():
+                    for lost in routine.records.claims.values():
+                        if lost.origin == claim.origin and lost.outcome == "running":
+                            reporter.interrupted(routine, lost)
+            elif (entry.id, name) not in self._running:  # This actor failed, and its turns went with it.
+                self._ledger.write(CLAIM, entry.records.scope, name, replace(claim, outcome="failed"))
+                reporter.interrupted(entry, claim)
 
     def _move_pin(self, entry: Entry, wish: Wish) -> None:
         replicas, grant = self._replica.replicas, entry.grant

@@ -3,12 +3,16 @@
 import json
 import os
 import socket
+import time
 from _thread import allocate_lock
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
 from uberbot.app.folder import Folder
 from uberbot.core.errors import BadInput, Refused
+from uberbot.core.limits import LISTED_MAX
 
 
 class Record(dict[str, Any]):
@@ -24,6 +28,12 @@ class Record(dict[str, Any]):
 
 
 _decode = json.JSONDecoder(object_pairs_hook=Record).decode
+_VENDORS = {
+    "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "anthropic": ("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+}
+_QUIET_S = 1.0
+"""A message that has waited no longer than this needs no explaining."""
 
 
 class Client:
@@ -183,10 +193,131 @@ class Client:
     def conflicts(self, *, bot: str | None = None) -> list[Record]:
         return self._records("conflicts", bot=bot)
 
+    # The conversation.
+
+    def say(
+        self,
+        text: str,
+        *,
+        bot: str | None = None,
+        on_draft: Callable[[str], None] | None = None,
+        on_wait: Callable[[str], None] | None = None,
+    ) -> Record:
+        """Waits for the `reply`, however long that takes. A turn that ends without one raises `Refused`."""
+        said = self._record("say", text=text, bot=bot)
+        ending = self.await_ending(said, bot=bot, on_draft=on_draft, on_wait=on_wait)
+        if ending.role != "assistant":
+            raise Refused(f"{ending.text} Your message is kept in the conversation.")
+        return Record(reply=ending.text, machine=ending.machine, id=said.id)
+
+    def await_ending(
+        self,
+        said: Record,
+        *,
+        bot: str | None = None,
+        on_draft: Callable[[str], None] | None = None,
+        on_wait: Callable[[str], None] | None = None,
+        on_tool: Callable[[Record], None] | None = None,
+    ) -> Record:
+        """The entry that ends a message's turn. `on_draft` gets the answer so far, and `on_wait` each new reason."""
+        cursor, told, explain_s = said.cursor, None, time.monotonic() + _QUIET_S
+        while True:
+            try:
+                feed = self.follow(cursor, wait_s=_QUIET_S, bot=bot)
+            except Refused as refusal:
+                raise Refused(f"the message is stored, but its answer cannot be awaited: {refusal}") from None
+            cursor = feed.cursor
+            for entry in feed.entries:
+                if entry.about == said.id and entry.role != "tool":
+                    ending: Record = entry
+                    return ending
+                if entry.about == said.id and on_tool:
+                    on_tool(entry)
+            for pending in (pending for pending in feed.pending if pending.id == said.id):
+                if on_draft:
+                    on_draft(pending.draft)
+                if on_wait and pending.why not in (None, told) and time.monotonic() >= explain_s:
+                    on_wait(told := pending.why)
+
+    def follow(
+        self, cursor: str | None = None, *, count: int = 100, wait_s: float = 30, bot: str | None = None
+    ) -> Record:
+        """The `entries` since a feed's `cursor`, or else the latest `count`; the `pending` messages; a new `cursor`."""
+        return self._record("follow", cursor=cursor, count=count, wait_s=wait_s, bot=bot)
+
+    def transcript(self, *, bot: str | None = None) -> list[Record]:
+        """Every entry, oldest first."""
+        pages = [self._records("transcript", count=LISTED_MAX, bot=bot)]
+        while len(pages[-1]) == LISTED_MAX:
+            pages.append(self._records("transcript", count=LISTED_MAX, before=pages[-1][0].id, bot=bot))
+        return [entry for page in reversed(pages) for entry in page]
+
+    def cancel(self, message: str | None = None, *, bot: str | None = None) -> list[str]:
+        """One message's turn, by its id, or else every open one."""
+        return list(self.call("cancel", id=message, bot=bot))
+
+    # This machine's model and notifications.
+
+    def model(self) -> Record:
+        return self._record("model")
+
+    def set_model(
+        self,
+        backend: str,
+        *,
+        model: str,
+        url: str | None = None,
+        key_env: str | None = None,
+        **options: str | int | None,
+    ) -> Record:
+        """`backend` is "openai" or "anthropic". The options are `timeout` and `max_tokens`.
+
+        A vendor's own key is the default only at the vendor's own address.
+        """
+        vendor_url, vendor_key_env = _VENDORS.get(backend, ("", ""))
+        url = url or vendor_url
+        key_env = key_env or (vendor_key_env if url.split("/")[:3] == vendor_url.split("/")[:3] else None)
+        key = os.environ.get(key_env or "")
+        return self._record("set_model", backend=backend, url=url, model=model, key_env=key_env, key=key, **options)
+
+    def set_command(self, program: str, *arguments: str, timeout: str | None = None) -> Record:
+        """The program is looked for now, and runs in this process's current folder."""
+        from shutil import which
+
+        if not (found := which(program)):
+            raise BadInput(
+                f"there is no program {program!r} to run; give its path, and its arguments as separate words"
+            )
+        argv = [str(Path(found).absolute()), *arguments]
+        return self._record("set_command", argv=argv, folder=str(Path.cwd()), timeout=timeout)
+
+    def clear_model(self) -> Record:
+        return self._record("clear_model")
+
+    def set_targets(self, *targets: str) -> list[str]:
+        """Apprise addresses, in place of those that were set. Returns their services."""
+        return list(self.call("set_targets", targets=targets))
+
+    # Rooms.
+
+    def rooms(self) -> list[Record]:
+        return self._records("rooms")
+
+    def post(self, room: str, text: str, *, bot: str | None = None) -> Record:
+        """As the person, unless a bot is named."""
+        if bot is None:
+            return self._record("post", room=room, text=text)
+        return self._record("post_as_bot", room=room, text=text, bot=bot)
+
+    def open_room(self, room: str, *, count: int = 50) -> list[Record]:
+        """The latest posts. This marks the room read."""
+        return self._records("open_room", room=room, count=count)
+
     # Routines.
 
     def add_routine(self, name: str, **options: str | bool | None) -> Record:
-        """One of `cron`, `every` and `at`; one of `prompt` and `remind`; and `zone`, `pin`, `never_twice`, `bot`."""
+        """One of `cron`, `every` and `at`; one of `prompt` and `remind`; and `zone`, `pin`, `never_twice`,
+        `too_late` and `bot`."""
         return self._record("add_routine", name=name, **options)
 
     def routines(self, *, bot: str | None = None) -> list[Record]:

@@ -8,47 +8,31 @@ A client has one request in flight, so a flooding or stalled one holds up only i
 
 import json
 import socket
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import MISSING, fields
-from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
-from typing import Any, NoReturn, get_type_hints
+from typing import Any, NoReturn
 
 import trio
 
-from uberbot.actors import verbs
+from uberbot.actors import requests, verbs
 from uberbot.actors.codec import converter
 from uberbot.actors.requests import VERBS
-from uberbot.app import errands
+from uberbot.app import configuring, errands, following
 from uberbot.app.folder import Folder
 from uberbot.app.station import Station
 from uberbot.core.errors import BadInput, Refused, unknown
 from uberbot.core.limits import REQUEST_BYTES_MAX
 
 # Importing a module of verbs is what offers them.
-_MODULES = [errands, *(import_module(f"{verbs.__name__}.{module.name}") for module in iter_modules(verbs.__path__))]
-_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
+_MODULES = [configuring, errands, following]
+verbs.load()
 _to_json = json.JSONEncoder(separators=(",", ":"), default=converter.unstructure).encode
 
 
 def build(name: object, arguments: dict[str, object]) -> Any:
-    """The verb of this name. Nothing is coerced: None never becomes the text "None"."""
+    """The verb of this name."""
     if not isinstance(name, str) or name not in VERBS:
         raise BadInput(unknown("verb", name, VERBS) + "; if uberbot was upgraded, restart `uberbot up`")
-    hints = _hints(VERBS[name])
-    for argument, value in arguments.items():
-        if argument not in hints:
-            raise BadInput(unknown(f"argument of {name}", argument, hints))
-        if not isinstance(value, hints[argument]):
-            expected = getattr(hints[argument], "__name__", hints[argument])
-            raise BadInput(f"the {argument} of {name} must be {expected}, not {type(value).__name__}")
-    try:
-        return VERBS[name](**arguments)
-    except TypeError:
-        needed = [field.name for field in fields(VERBS[name]) if field.default is MISSING]
-        raise BadInput(f"{name} needs {' and '.join(needed)}") from None
+    return requests.build(VERBS[name], name, arguments)
 
 
 def _parse(line: bytes | bytearray) -> Any:

@@ -21,6 +21,8 @@ class Folder:
         self.identity = self.path / "identity.pem"
         self.lock = self.path / "lock"
         self.socket = self.path / "control.sock"
+        self.model = self.path / "model.json"
+        self.targets = self.path / "notify.json"
         self.backups = self.path / "backups"
 
     def bot(self, bot_id: str) -> Path:

@@ -22,6 +22,7 @@ from uberbot.actors.kinds import LOCAL, SELF
 from uberbot.actors.requests import Stop
 from uberbot.actors.verbs.members import Introduce
 from uberbot.app import control
+from uberbot.app.configuring import offer_model
 from uberbot.app.durable import drafting
 from uberbot.app.folder import Folder
 from uberbot.app.station import Station
@@ -120,6 +121,7 @@ async def _live(folder: Folder, options: Options, identity: Identity, store: Sql
                 return Member(name, options.advertise or address_of(listening), identity.certificate)
 
             await station.ask(Introduce(member()))
+            await offer_model(station)
             nursery.start_soon(station.network.serve, trio.SocketListener(trio.socket.from_stdlib_socket(peers)))
             nursery.start_soon(_tidy, station, store)
             nursery.start_soon(_end_if_copy, station)

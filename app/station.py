@@ -65,7 +65,7 @@ class Station:
         self._ids = count()
         self._replies: dict[int, Callable[[object], None]] = {}
         clock = RealClock(timing.heartbeat_s)
-        jobs = RealJobs(nursery, lambda finished: self.host.finish(finished))
+        self.jobs = jobs = RealJobs(nursery, folder, lambda report: self.host.report(report))
         ports = Ports(clock, self.network, store, random.SystemRandom(), jobs, Tasks(nursery), self, self.witness)
         self.host: Host = Host(identity.id, ports, Settings(timing, parts=Parts(cell=WatchfulCell)))
         self.roster: Roster = Roster(self.host.ledger, identity.id)

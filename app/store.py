@@ -43,6 +43,10 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 _ROW = "SELECT position, key, origin, n, wall_ms, tick, value, seen, versions FROM registers"
+_FOUND = (
+    "SELECT key FROM search CROSS JOIN registers ON position = search.rowid"
+    " WHERE search MATCH ?1 AND substr(key, 1, length(?2)) = ?2"
+)
 _OWN = ""
 """As `seen`: the register has seen its one version and nothing else."""
 
@@ -117,17 +121,22 @@ class SqliteStore:
         rows = self._db.execute(f"{_ROW} WHERE key >= ? AND key < ? ORDER BY key", (prefix, beyond))
         return ((row[1], _register(row)) for row in rows)
 
+    def span(self, low: str, high: str, count: int, *, backwards: bool = False) -> list[tuple[str, Register]]:
+        query = f"{_ROW} WHERE key > ? AND key < ? ORDER BY key {'DESC' if backwards else 'ASC'} LIMIT ?"
+        return [(row[1], _register(row)) for row in self._db.execute(query, (low, high, count))]
+
+    def having(self, prefix: str, word: str, count: int) -> list[str]:
+        self._index(self._head)
+        rows = self._db.execute(f"{_FOUND} ORDER BY search.rowid DESC LIMIT ?3", (f'"{word}"', prefix, count))
+        return [key for (key,) in rows]
+
     def search(self, prefix: str, words: Sequence[str], count: int | None) -> list[str]:
         if not words:
             return []
         self._index(self._head)
         # Words hold no ASCII but letters and digits, so none can end its quotes. A whole word outranks a beginning.
         query = " OR ".join(f'"{word}" OR "{word}"*' if len(word) > 2 else f'"{word}"' for word in words)
-        rows = self._db.execute(
-            "SELECT key FROM search CROSS JOIN registers ON position = search.rowid"
-            " WHERE search MATCH ?1 AND substr(key, 1, length(?2)) = ?2 ORDER BY bm25(search, 2, 1), key LIMIT ?3",
-            (query, prefix, count or -1),
-        )
+        rows = self._db.execute(f"{_FOUND} ORDER BY bm25(search, 2, 1), key LIMIT ?3", (query, prefix, count or -1))
         return [key for (key,) in rows]
 
     def put(self, key: str, register: Register) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 
 import trio
 
+from uberbot.actors.frames import Tokens
 from uberbot.actors.ledger import Change
 from uberbot.actors.messages import FoundCopy, Holding, LinkChanged, Note
+from uberbot.core.completions import Failure
 from uberbot.core.stamps import MachineId
 
 _log = logging.getLogger(__name__)
@@ -17,10 +19,22 @@ class LogWitness:
         self.written = trio.Event()
         """Set by a commit. Whoever waits for the next one replaces it."""
         self.found_copy = trio.Event()
+        self._stirred: trio.Event | None = None
         self._name_of = name_of
+
+    def stirred(self) -> trio.Event:
+        """Set by the next commit, streamed token or retry: by whatever may change a conversation's feed."""
+        self._stirred = self._stirred or trio.Event()
+        return self._stirred
+
+    def _stir(self) -> None:
+        if self._stirred:
+            self._stirred.set()
+            self._stirred = None
 
     def committed(self, changes: Sequence[Change]) -> None:
         self.written.set()
+        self._stir()
 
     def noted(self, note: Note) -> None:
         match note:
@@ -32,6 +46,8 @@ class LogWitness:
                 _log.info("link with %r is %s: %s", self._name_of(peer), "up" if up else "down", why)
             case FoundCopy():
                 self.found_copy.set()
+            case Tokens() | Failure():
+                self._stir()
 
     def failed(self, address: str, error: Exception) -> None:
         _log.error("the %s actor failed, and starts afresh", address.split()[0], exc_info=error)

@@ -64,7 +64,7 @@ def runs(
     """The latest `count` runs and misses, oldest first.
 
     `unfinished` gives the state of a run that an origin began and has not ended. `refused` says whether a slot
-    has been refused its majority.
+    has been refused its majority, or is too late to run.
     """
     doubled = {duplicate.slot.id for duplicate in duplicates(schedule, claims)}
 

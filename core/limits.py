@@ -10,6 +10,30 @@ BOTS_MAX = 1000
 ROUTINES_MAX = 1000
 QUERY_WORDS_MAX = 256
 RUNS_LISTED_MAX = 1000
+LISTED_MAX = 1000
+ROOMS_MAX = 1000
+
+MESSAGE_BYTES_MAX = 256 << 10
+OPEN_MESSAGES_MAX = 100
+ANSWER_CHARS_MAX = 1 << 18
+TURNS_MAX = 1000
+TURN_STEPS_MAX = 12
+STEP_CALLS_MAX = 32
+ATTEMPTS_MAX = 3
+RETRY_AFTER_S_MAX = 60
+MODEL_SILENCE_S = 120
+MODEL_CALL_S_MAX = 1800
+ROUTINE_CALLS_MAX = 4
+NOTIFY_S_MAX = 60
+FOLLOW_S_MAX = 30
+
+PROMPT_CHARS_MAX = 48_000
+PROMPT_CHARS_MIN = 1500
+PROMPT_ENTRIES_MAX = 64
+HANDOFF_ENTRIES = 20
+PROMPT_MEMORY_KEYS_MAX = 4000
+PROMPT_WORDS_MAX = 24
+PROMPT_MATCHES_MAX = 50
 
 PAGE_KEYS_MAX = 1000
 PAGE_BYTES_MAX = 256 << 10
@@ -47,3 +71,10 @@ def checked_name(what: str, name: str, bytes_max: int = NAME_BYTES_MAX) -> str:
     if not name.strip() or any(char < " " or "\x7f" <= char <= "\x9f" for char in name):
         raise BadInput(f"the {what} {name!r} must be one line of visible text")
     return name
+
+
+def checked_count(count: int) -> int:
+    """`count`, if one answer may list that many."""
+    if not 1 <= count <= LISTED_MAX:
+        raise BadInput(f"the count must be from 1 to {LISTED_MAX:,}")
+    return count

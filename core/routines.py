@@ -23,6 +23,11 @@ class Routine:
     """None follows the person's zone."""
     voters: tuple[MachineId, ...] = ()
     """Only a never-twice routine has any."""
+    too_late_s: float | None = None
+    """A slot that cannot start within this long is missed."""
+
+    def is_too_late(self, slot_s: float, now_s: float) -> bool:
+        return self.too_late_s is not None and now_s - slot_s > self.too_late_s
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from uberbot.actors.frames import Frame
 from uberbot.actors.host import Parts, Settings
-from uberbot.actors.kinds import LINKS, MEMBER, REPLICA, REVOKED, SHARED
+from uberbot.actors.kinds import LINKS, MEMBER, MODEL, REPLICA, REVOKED, SHARED
 from uberbot.actors.verbs.routines import create
 from uberbot.actors.verbs.uberbot import found
 from uberbot.core.members import Member
@@ -65,6 +65,7 @@ class Cluster:
         found(ledger, first, self.bot, "uberbot", scenario.zone)
         for name in scenario.machines:
             ledger.write(MEMBER, SHARED, name, Member(name, address=name))
+            ledger.write(MODEL, SHARED, name, "scripted")
             ledger.write(LINKS, SHARED, name, tuple(sorted(self.network.topology.graph[name])))
         for name in scenario.replicas:
             ledger.write(REPLICA, SHARED, name, self.bot)

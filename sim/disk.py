@@ -1,6 +1,6 @@
 """A disk that loses whatever was not committed."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy, deepcopy
 from typing import Any, Self
@@ -17,6 +17,7 @@ class Disk:
     def __init__(self) -> None:
         self.before_commit: Callable[[], None] | None = None
         self._rows: dict[str, tuple[int, Register]] = {}
+        self._keys: list[str] = []
         self._order: list[tuple[int, str]] = []
         """Every position in use, and some that a key has since left."""
         self._head = 0
@@ -32,7 +33,16 @@ class Disk:
         return row[1] if row else None
 
     def scan(self, prefix: str) -> Iterator[tuple[str, Register]]:
-        return ((key, self._rows[key][1]) for key in sorted([key for key in self._rows if key.startswith(prefix)]))
+        end = bisect_right(self._keys, prefix, key=lambda key: key[: len(prefix)])
+        return ((key, self._rows[key][1]) for key in self._keys[bisect_left(self._keys, prefix) : end])
+
+    def span(self, low: str, high: str, count: int, *, backwards: bool = False) -> list[tuple[str, Register]]:
+        between = range(bisect_right(self._keys, low), bisect_left(self._keys, high))
+        keys = (self._keys[index] for index in (between[::-1] if backwards else between)[:count])
+        return [(key, self._rows[key][1]) for key in keys]
+
+    def having(self, prefix: str, word: str, count: int) -> list[str]:
+        return sorted(self.search(prefix, [word], None), key=lambda key: -self._rows[key][0])[:count]
 
     def search(self, prefix: str, words: Sequence[str], count: int | None) -> list[str]:
         found = {
@@ -44,6 +54,8 @@ class Disk:
 
     def put(self, key: str, register: Register) -> None:
         self._undo.append((key, self._rows.get(key)))
+        if key not in self._rows:
+            insort(self._keys, key)
         self._head += 1
         self._rows[key] = (self._head, register)
         self._order.append((self._head, key))
@@ -83,12 +95,12 @@ class Disk:
             if row:
                 self._rows[key] = row
             else:
-                del self._rows[key]
+                del self._rows[key], self._keys[bisect_left(self._keys, key)]
 
     def copy(self) -> Self:
         twin = copy(self)
         twin.before_commit = None
-        twin._rows, twin._order = self._rows.copy(), self._order.copy()
+        twin._rows, twin._keys, twin._order = self._rows.copy(), self._keys.copy(), self._order.copy()
         twin._vector, twin._undo = self._vector.copy(), self._undo.copy()
         return twin
 

@@ -10,13 +10,14 @@ from uberbot.actors.frames import Frame, Page
 from uberbot.actors.host import Host
 from uberbot.actors.kinds import REVOKED, SHARED, VOTE
 from uberbot.actors.ledger import Change
-from uberbot.actors.messages import Call, Finished, FoundCopy, Job, Note
+from uberbot.actors.messages import Call, FoundCopy, Job, Note, RunRoutine
 from uberbot.actors.ports import Ports
 from uberbot.actors.requests import Request, Stop
 from uberbot.sim.agenda import Stream
 from uberbot.sim.clock import VirtualClock
 from uberbot.sim.disk import Disk
 from uberbot.sim.network import End, Lane
+from uberbot.sim.script import Script
 from uberbot.sim.witness import Witness
 
 if TYPE_CHECKING:
@@ -156,7 +157,9 @@ class _Watched(Witness):
 
     def noted(self, note: Note) -> None:
         super().noted(note)
-        if type(note) is FoundCopy and self.alive:  # A real process exits.
+        if type(note) is RunRoutine and self.alive:
+            self.node.reach("run")
+        elif type(note) is FoundCopy and self.alive:  # A real process exits.
             death: Death = "kill"
             self.node.cluster.agenda.plan(self.node.cluster.agenda.now_s, self.node.end, death)
 
@@ -188,6 +191,7 @@ class Process:
         disk.before_commit = self._before_commit
         ports = Ports(node.clock, self, disk, node.stream, self, cluster.engine, self, self.witness)
         self.host = Host(node.name, ports, cluster.settings)
+        self._script = Script(self.host, node.clock, self.witness, cluster.specs, cluster.bot)
 
     def call(self, request: Request[Any, Any], ask: Ask | None) -> None:
         self._calls += 1
@@ -213,16 +217,7 @@ class Process:
 
     def start(self, job: Job) -> None:
         if self.witness.alive:
-            if job.bot == self._node.cluster.bot:
-                self.witness.started(job)
-            spec = self._node.cluster.specs[job.routine.name]
-            self._node.clock.after(spec.takes, self._finish, Finished(job, "it failed" if spec.fails else None))
-            self._node.reach("run")
-
-    def _finish(self, finished: Finished) -> None:
-        if finished.job.bot == self._node.cluster.bot:
-            self.witness.finished(finished)
-        self.host.finish(finished)
+            self._script.start(job)
 
     def _before_commit(self) -> None:
         if self.witness.alive:

@@ -6,7 +6,7 @@ from typing import Protocol
 from uberbot.actors.frames import Beat, Broadcast
 from uberbot.actors.kinds import BALLOT, BID, CLAIM, MEMORY, PROFILE, REPLICA, REVOKED, ROUTINE, SHARED, VOTE, ZONE
 from uberbot.actors.ledger import Change
-from uberbot.actors.messages import Finished, FoundCopy, Holding, LinkChanged, Note, RunRoutine
+from uberbot.actors.messages import FoundCopy, Holding, LinkChanged, Note, Ran, RunRoutine
 from uberbot.actors.ports import Store
 from uberbot.actors.verbs.promotion import CUT_OFF
 from uberbot.core.lease import Ballot
@@ -64,26 +64,16 @@ class Witness:
                 self.record("link", peer=peer, up=up, why=why)
             case FoundCopy(peer):
                 self.record("copy", refused_by=peer)
+            case RunRoutine(self._bot, _, routine, mode, slot, late_s):
+                at = format_instant(slot.at_s)
+                self.record("run", routine=routine.name, slot=at, late=late_s > LATE_S, slot_id=slot.id, mode=mode)
+            case Ran(run, failed) if run.bot == self._bot:
+                self.record("finish", routine=run.routine.name, slot_id=run.slot.id, failed=failed)
 
     def failed(self, address: str, error: Exception) -> None:
         if self.alive:
             error.add_note(f"in the {address} actor of {self._machine}")
             raise error
-
-    def started(self, job: RunRoutine) -> None:
-        slot = job.slot
-        self.record(
-            "run",
-            routine=job.routine.name,
-            slot=format_instant(slot.at_s),
-            late=job.late_s > LATE_S,
-            slot_id=slot.id,
-            mode=job.mode,
-        )
-
-    def finished(self, finished: Finished) -> None:
-        job = finished.job
-        self.record("finish", routine=job.routine.name, slot_id=job.slot.id, failed=finished.error is not None)
 
     def release(self) -> None:
         if self._held:

@@ -58,7 +58,9 @@ def row_of(ledger: Ledger, roster: Roster, bot: str, entry: Entry, now_s: float)
         claim.outcome == "running" and claim.origin not in ended and machine_of(claim.origin) in replicas
         for claim in entry.records.claims.values()
     )
-    done = isinstance(routine.schedule, Once) and any(entry.claimed())
+    done = isinstance(routine.schedule, Once) and (
+        any(entry.claimed()) or routine.is_too_late(routine.schedule.at_s, now_s)
+    )
     slots = [] if paused or done else islice(routine.schedule.forwards(now_s, zone), _NEXT_SHOWN)
     return RoutineRow(
         entry.id,
@@ -92,6 +94,7 @@ class PlanRoutine(BotRequest[RoutineRow]):
     zone: str | None = None
     pin: str | None = None
     never_twice: bool = False
+    too_late: str | None = None
 
     def apply(self, replica: Replica, /) -> RoutineRow:
         if (self.prompt is None) == (self.remind is None):
@@ -105,6 +108,7 @@ class PlanRoutine(BotRequest[RoutineRow]):
             zone,
             None if self.pin is None else replica.roster.find_machine(self.pin),
             self.never_twice,
+            None if self.too_late is None else parse_duration(self.too_late),
         ).apply(replica)
         return _row(replica, replica.timetable.find(routine_id))
 

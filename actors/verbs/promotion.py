@@ -14,6 +14,7 @@ from uberbot.actors.kinds import (
     CLAIM,
     GRANT,
     LOCAL,
+    OPEN,
     REPLICA,
     ROUTINE,
     SHARED,
@@ -30,6 +31,7 @@ from uberbot.actors.timetable import Timetable
 from uberbot.actors.verbs.bots import erase, find_ordinary, fresh_id
 from uberbot.actors.verbs.uberbot import found
 from uberbot.core import pins
+from uberbot.core.entries import Open
 from uberbot.core.errors import Refused
 from uberbot.core.pins import Grant, Wish
 from uberbot.core.slots import Claim
@@ -74,6 +76,8 @@ def _copy(ledger: Ledger, me: MachineId, source: str, target: str, *, pause_s: f
         for name, register in list(ledger.registers(kind, source)):
             if (value := kind.read(register)) is not None:
                 ledger.write(kind, target, name, value)
+    for message in ledger.table(OPEN, source):  # As taken: the copy must not answer what the original may.
+        ledger.write(OPEN, target, message, Open(ledger.origin))
     for entry in Timetable(ledger, source).entries():
         voters = (me,) if entry.routine.voters else ()
         ledger.write(ROUTINE, target, entry.id, replace(entry.routine, voters=voters))

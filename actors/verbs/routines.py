@@ -44,6 +44,7 @@ class AddRoutine(BotRequest[str]):
     zone: str | None = None
     pin: MachineId | None = None
     never_twice: bool = False
+    too_late_s: float | None = None
 
     def apply(self, replica: Replica, /) -> str:
         now_s, entries = replica.cell.clock.wall_s(), replica.timetable.entries()
@@ -53,6 +54,8 @@ class AddRoutine(BotRequest[str]):
             raise Refused(f"there is already a routine named {self.name!r}; remove it or choose another name")
         if isinstance(self.schedule, Once) and self.schedule.at_s <= now_s:
             raise BadInput(f"{format_instant(self.schedule.at_s)} has passed; choose a time in the future")
+        if self.too_late_s is not None and self.too_late_s < 1:
+            raise BadInput("no run could start within that long of its slot; allow 1s or more")
         _check_pin(replica, self.pin, never_twice=self.never_twice)
         routine = Routine(
             checked_name("routine name", self.name),
@@ -61,6 +64,7 @@ class AddRoutine(BotRequest[str]):
             checked_text("routine text", self.text),
             self.zone and parse_zone(self.zone),
             tuple(sorted(replica.replicas)) if self.never_twice else (),
+            self.too_late_s,
         )
         return create(replica.ledger, replica.bot, routine, self.pin, now_s)
 
@@ -129,6 +133,7 @@ class PinRoutine(BotRequest[None]):
 
 def runs(replica: Replica, entry: Entry, count: int = RUNS_LISTED_MAX) -> list[Run]:
     """What became of a routine's latest slots, as this machine knows it."""
+    zone, now_s = entry.routine.zone or replica.zone, replica.cell.clock.wall_s()
 
     def unfinished(origin: Origin) -> State:
         if origin in replica.timetable.ended or machine_of(origin) not in replica.replicas:
@@ -136,6 +141,8 @@ def runs(replica: Replica, entry: Entry, count: int = RUNS_LISTED_MAX) -> list[R
         return "running" if machine_of(origin) in replica.reach.reachable else "away"
 
     def refused(slot_id: int) -> bool:
+        if entry.routine.is_too_late(entry.routine.schedule.instant_s(slot_id, zone), now_s):
+            return True
         cast = votes.tally(entry.routine, entry.records.votes.values(), slot_id)
         return bool(cast) and votes.deadlocked(entry.routine, cast)
 
@@ -143,8 +150,8 @@ def runs(replica: Replica, entry: Entry, count: int = RUNS_LISTED_MAX) -> list[R
         entry.routine.schedule,
         entry.active,
         entry.records.claims.values(),
-        entry.routine.zone or replica.zone,
-        replica.cell.clock.wall_s(),
+        zone,
+        now_s,
         unfinished=unfinished,
         refused=refused,
         count=count,

@@ -24,6 +24,13 @@ _MODULES = {
     "forget": "memory",
     "recall": "memory",
     "conflicts": "memory",
+    "say": "conversation",
+    "chat": "conversation",
+    "cancel": "conversation",
+    "model": "model",
+    "notify": "notify",
+    "room": "room",
+    "mcp": "mcp",
     "routine": "routine",
     "sim": "sim",
 }

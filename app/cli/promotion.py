@@ -3,6 +3,7 @@
 import click
 
 from uberbot.app.cli.asking import machine, report
+from uberbot.app.cli.model import HOW_TO_SET
 from uberbot.app.cli.output import json_option
 
 
@@ -31,8 +32,12 @@ def join(uid: str | None, as_json: bool) -> None:
 
     If several are offered, give the UID or the name of one.
     """
-    done = machine().join(uid)
-    report(as_json, done, [f"Joined {done.name}. Its memory and routines are now on this machine too."])
+    client = machine()
+    done = client.join(uid)
+    lines = [f"Joined {done.name}. Its memory, routines and conversation are now on this machine too."]
+    if not client.model().here:
+        lines += ["This machine has no model, so it borrows another replica's. To answer alone, set one:", *HOW_TO_SET]
+    report(as_json, done, lines)
 
 
 @click.command()

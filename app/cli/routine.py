@@ -38,6 +38,7 @@ def routine_cells(row: Record) -> tuple[str, ...]:
 @click.option("--zone", help="A time zone of its own.  [default: follow yours]")
 @click.option("--pin", metavar="MACHINE|here", help="Run on this machine alone, and at most once.")
 @click.option("--never-twice", is_flag=True, help="Run only with a majority of today's replicas, and at most once.")
+@click.option("--too-late", metavar="DURATION", help="Skip a run that is later than this.  [default: never]")
 @bot_option
 @json_option
 def add(name: str, as_json: bool, **options: str | bool | None) -> None:

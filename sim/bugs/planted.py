@@ -14,7 +14,7 @@ from uberbot.actors.host import Parts
 from uberbot.actors.kinds import CLAIM, REVOKED, Kind
 from uberbot.actors.ledger import Ledger, Missing, Table
 from uberbot.actors.machine import Machine
-from uberbot.actors.messages import Call, Job
+from uberbot.actors.messages import Call, Job, Note, RunRoutine
 from uberbot.actors.runner import Runner
 from uberbot.actors.timetable import Entry
 from uberbot.core.lease import Reason
@@ -156,6 +156,9 @@ class RunBeforeClaim(Cell):
 
     def start(self, job: Job) -> None:
         self.host.ports.jobs.start(job)
+
+    def note(self, note: Note) -> None:
+        (self.host.ports.witness.noted if isinstance(note, RunRoutine) else super().note)(note)
 
 
 @bug("high-water-mark", "slot-once")

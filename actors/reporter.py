@@ -1,0 +1,89 @@
+"""What routines add to the conversation, and what of it is sent on to the person.
+
+A notification is a job that starts after the commit of its entry, on the machine that wrote it, and is never retried:
+so it is sent at most once, and a failure is shown instead.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from uberbot.actors.messages import Notified, Notify, RunRoutine
+from uberbot.actors.timetable import Entry
+from uberbot.core.accounts import duplicates
+from uberbot.core.limits import TURNS_MAX
+from uberbot.core.schedules import Slot
+from uberbot.core.slots import Claim
+from uberbot.core.timetext import format_duration, format_instant
+from uberbot.core.timing import LATE_S
+
+if TYPE_CHECKING:
+    from uberbot.actors.replica import Replica
+
+
+def _title(run: RunRoutine) -> str:
+    late = f", {format_duration(round(run.late_s))} late" if run.late_s > LATE_S else ""
+    return f"{'Reminder' if run.routine.action == 'remind' else 'Routine'} ({run.routine.name}{late})"
+
+
+class Reporter:
+    def __init__(self, replica: Replica) -> None:
+        self._replica = replica
+        self._conversation = replica.conversation
+        self._compared: dict[str, dict[str, int]] = {}
+        """By routine, the last slot of each claim that has been searched for duplicates."""
+
+    def start(self, run: RunRoutine) -> None:
+        text = f"{_title(run)}: {run.routine.text}"
+        if run.routine.action == "remind":
+            self._conversation.add("reminder", text)
+            self._notify(run, run.routine.text)
+            return
+        about = self._conversation.add("routine", text)
+        if len(self._replica.turns.running) < TURNS_MAX:
+            self._replica.turns.begin(about, text, run)
+        else:
+            why = f"No answer: {TURNS_MAX:,} turns are waiting for the model already."
+            self._conversation.end(about, "failed", why)
+            self.answered(run, why, failed=True)
+
+    def answered(self, run: RunRoutine, text: str, *, failed: bool) -> None:
+        self._replica.runner.finish(run, failed=failed)
+        self._notify(run, text)
+
+    def notified(self, notified: Notified) -> None:
+        run = notified.job.run
+        if notified.error is not None:
+            self._conversation.add("note", f"{notified.job.title} could not be delivered: {notified.error}.")
+        if run.routine.action == "remind":
+            self._replica.runner.finish(run, failed=notified.error is not None)
+
+    def interrupted(self, entry: Entry, claim: Claim) -> None:
+        at_s = entry.routine.schedule.instant_s(claim.slots.last, claim.slots.zone)
+        text = f"The run of {entry.routine.name} for {format_instant(at_s)} was interrupted, and is not repeated."
+        self._conversation.add("interrupted", text)
+
+    def skipped(self, entry: Entry, slot: Slot) -> None:
+        limit = format_duration(entry.routine.too_late_s or 0)
+        text = f"The run of {entry.routine.name} for {format_instant(slot.at_s)} was skipped: it was over {limit} late."
+        self._conversation.note_once(slot.at_s, f"skipped.{entry.id}", text)
+
+    def compare_claims(self, entry: Entry) -> None:
+        """Notes each duplicate. Only the slots claimed since the last call can have made a new one."""
+        compared, claims = self._compared.setdefault(entry.id, {}), entry.records.claims
+        grown = {name: claim for name, claim in claims.items() if compared.get(name) != claim.slots.last}
+        if not grown:
+            return
+        fresh = [replace(c, slots=replace(c.slots, first=compared.get(n, c.slots.first))) for n, c in grown.items()]
+        compared.update({name: claim.slots.last for name, claim in grown.items()})
+        low = min(claim.slots.first for claim in fresh)
+        rivals = [claim for name, claim in claims.items() if name not in grown and claim.slots.last >= low]
+        for duplicate in duplicates(entry.routine.schedule, fresh + rivals):
+            machines, at_s = " and ".join(map(self._replica.roster.name, duplicate.machines)), duplicate.slot.at_s
+            text = f"A duplicate run: {entry.routine.name} ran for {format_instant(at_s)} on {machines}."
+            self._conversation.note_once(at_s, f"duplicate.{entry.id}", text)
+
+    def _notify(self, run: RunRoutine, text: str) -> None:
+        cell = self._replica.cell
+        cell.start(Notify(cell.host.next_number(), run, _title(run), text))
