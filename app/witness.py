@@ -24,11 +24,12 @@ class LogWitness:
 
     def stirred(self) -> trio.Event:
         """Set by the next commit, streamed token or retry: by whatever may change a conversation's feed."""
-        self._stirred = self._stirred or trio.Event()
+        if self._stirred is None:
+            self._stirred = trio.Event()
         return self._stirred
 
     def _stir(self) -> None:
-        if self._stirred:
+        if self._stirred is not None:
             self._stirred.set()
             self._stirred = None
 

@@ -3,7 +3,7 @@
 from typing import Any, cast
 
 from uberbot.actors.addresses import replica_address
-from uberbot.actors.kinds import MEMORY, PROFILE, ROUTINE, Kind
+from uberbot.actors.kinds import ENTRY, MEMORY, PROFILE, ROUTINE, Kind
 from uberbot.actors.ledger import Ledger
 from uberbot.actors.replica import Replica
 from uberbot.actors.timetable import Entry
@@ -30,6 +30,7 @@ def stored(node: Node) -> dict[str, Any]:
         "conflicts": conflicts,
         "profile": profile,
         "profile_conflicts": profile_conflicts,
+        "entries": len(list(ledger.registers(ENTRY, bot))),
         "keys": len(node.disk),
     }
 

@@ -149,9 +149,11 @@ def test_concurrent_edits_of_a_routine_or_the_persona_stay_in_conflict():
         assert (final["profile"]["persona"], final["profile_conflicts"]) == ("warm", {"persona": ["dry"]})
 
 
-def test_the_store_does_not_grow_with_the_runs():
+def test_the_store_grows_with_the_runs_only_by_their_entries():
     def keys(duration):
         routines = [{"name": "r", "every": "1m", "never_twice": True}]
-        return finals(played(Scenario(THREE, duration, routines=routines)))[0]["keys"]
+        final = finals(played(Scenario(THREE, duration, routines=routines)))[0]
+        assert final["entries"] == 2 * len(final["runs"]["r"])
+        return final["keys"] - final["entries"]
 
     assert keys("5m30s") == keys("2h30s")
