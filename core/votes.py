@@ -37,7 +37,7 @@ def lacking(routine: Routine, cast: Mapping[MachineId, MachineId], candidate: Ma
 
 
 def should_vote(me: MachineId, routine: Routine, cast: Mapping[MachineId, MachineId], candidate: MachineId) -> bool:
-    return me in routine.voters and me not in cast and (me != candidate or lacking(routine, cast, me) == 1)
+    return me in routine.voters and me not in cast and (me != candidate or lacking(routine, cast, me) <= 1)
 
 
 def deadlocked(routine: Routine, cast: Mapping[MachineId, MachineId]) -> bool:
