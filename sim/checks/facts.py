@@ -103,7 +103,9 @@ class Facts:
 
     def sync_s(self, era: Era) -> float:
         """For every key to cross the longest chain, a page at a time."""
-        return self.relay_s(era) + len(self.scenario.machines) * ((self._pages + 2) * 2 * era.latency_s + self.timing.second_hand_s)
+        return self.relay_s(era) + len(self.scenario.machines) * (
+            (self._pages + 2) * 2 * era.latency_s + self.timing.second_hand_s
+        )
 
     def settle_s(self, era: Era) -> float:
         return 2 * self.timing.heartbeat_s + self.sync_s(era)
