@@ -1,5 +1,6 @@
 """One machine as it is at an instant. Taking a snapshot changes nothing, and a snapshot never changes."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from math import inf
@@ -53,7 +54,6 @@ class Snapshot:
         bot, ledger = node.cluster.bot, Ledger(node.disk, node.clock, origin_of(node.name, 0))
         registers, ballot, replica = dict(ledger.registers(MEMORY, bot)), ledger.read(BALLOT, bot), replica_of(node)
         acting = bool(node.state == "up" and replica and replica.holder.held)
-        cells = node.process.host.cells if node.process else {}
         return cls(
             node.name,
             node.state,
@@ -61,19 +61,28 @@ class Snapshot:
             Lease(ballot.holder, ballot.term, acting) if ballot else None,
             {key: register.shown for key, register in registers.items() if register.shown is not None},
             {key: register.conflicts for key, register in registers.items() if register.conflicts},
-            {address: _mailbox(node, cell) for address, cell in cells.items()},
+            _mailboxes(node),
         )
 
     def _repr_html_(self) -> str:
         return summaries.of_snapshot(self)
 
 
-def _mailbox(node: Node, cell: Cell) -> Mailbox:
-    ends = [end for end in node.cluster.network.ends_at(node.name) if end.cell is cell]
-    arrivals = [end.arrive for end in ends]
-    return Mailbox(
-        len(cell.queue) + len(cell.topics),
-        tuple(kind_of(segment) for _, _, happen, segment in sorted(node.cluster.agenda.heap) if happen in arrivals),
-        tuple(kind_of(segment) for end in ends for segment in end.held),
-        None if cell.alarm_s == inf else round(cell.alarm_s - node.clock.monotonic_s(), 6),
-    )
+def _mailboxes(node: Node) -> dict[str, Mailbox]:
+    in_flight: dict[Cell | None, list[str]] = defaultdict(list)
+    stalled: dict[Cell | None, list[str]] = defaultdict(list)
+    owners: dict[object, Cell | None] = {}
+    for end in node.cluster.network.ends_at(node.name):
+        owners[end.arrive] = end.cell
+        stalled[end.cell] += map(kind_of, end.held)
+    for _, _, arrive, segment in sorted(entry for entry in node.cluster.agenda.heap if entry[2] in owners):
+        in_flight[owners[arrive]].append(kind_of(segment))
+    return {
+        address: Mailbox(
+            len(cell.queue) + len(cell.topics),
+            tuple(in_flight[cell]),
+            tuple(stalled[cell]),
+            None if cell.alarm_s == inf else round(cell.alarm_s - node.clock.monotonic_s(), 6),
+        )
+        for address, cell in (node.process.host.cells.items() if node.process else ())
+    }

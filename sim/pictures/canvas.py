@@ -1,6 +1,7 @@
 """What the matplotlib pictures share. They never touch pyplot or the global settings."""
 
 from collections.abc import Sequence
+from datetime import timedelta, timezone
 from io import BytesIO
 from zoneinfo import ZoneInfo
 
@@ -57,7 +58,9 @@ def day(scenario: Scenario, t: float) -> float:
 
 def time_axis(ax: Axes, scenario: Scenario, start_s: float, end_s: float) -> None:
     zone, span_s = ZoneInfo(scenario.zone), max(end_s - start_s, 0.001)
-    locator = dates.AutoDateLocator(zone, minticks=4, maxticks=max(9, int(width_pt(ax) / 48)))  # type: ignore[no-untyped-call]
+    # Ticks that followed the zone would leave out the hour that daylight saving repeats.
+    steady = timezone(local(scenario, start_s).utcoffset() or timedelta()) if span_s <= DAY_S else zone
+    locator = dates.AutoDateLocator(steady, minticks=4, maxticks=max(9, int(width_pt(ax) / 48)))  # type: ignore[no-untyped-call]
     formats = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S.%f"]
     firsts = ["%Y", "%b %Y", "%d %b", "%a %d %b", "%H:%M", "%H:%M:%S.%f"]
     ax.xaxis.set_major_locator(locator)

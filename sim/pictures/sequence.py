@@ -37,8 +37,9 @@ def draw(
 ) -> Figure:
     scenario, shown = result.scenario, messages[:rows_max]
     last_s = shown[-1].t if len(messages) > rows_max else end_s
-    notes = [line for line in Narrator(result).timeline() if start_s <= line.t <= last_s][:rows_max]
-    rows: list[Line | Message] = [*notes, *shown]
+    # The story sums up ordinary runs over stretches that reach past the window, so they are left out.
+    notes = [line for line in Narrator(result).timeline() if start_s <= line.t <= last_s and line.tone != "run"]
+    rows: list[Line | Message] = [*notes[:rows_max], *shown]
     rows.sort(key=lambda row: row.t)
     ax = canvas.axes_for(ax, 0.23 * len(rows) + 1.3, min(canvas.WIDTH_IN, max(7, 2 + 1.5 * len(machines))))
     ax.vlines(range(len(machines)), -1, len(rows), styles.FAINT, linewidth=2, zorder=0)

@@ -83,8 +83,8 @@ def _data(result: Result) -> dict[str, object]:
 
 
 def _fields(event: Event) -> str:
-    return ", ".join(
-        f"{name} {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+    return " · ".join(
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in event.items()
         if name not in ("t", "event", "machine")
     )

@@ -86,7 +86,7 @@ function point(style, x, y, ...children) {
 
 function drawTimeline() {
   const lanesHigh = run.lanes.at(-1).top + run.lanes.at(-1).height;
-  const lanePx = Math.min(60, Math.max(36, 420 / lanesHigh));
+  const lanePx = Math.min(60, Math.max(44, 480 / lanesHigh));
   const [left, width, bottom] = [namesPx(), plotPx(), lanesHigh * lanePx];
   const x = (t) => left + Math.min(Math.max((t - view.fromS) / view.spanS, 0), 1) * width;
   const across = (y, stroke) => svg("line", { x1: left, x2: left + width, y1: y, y2: y, stroke });
