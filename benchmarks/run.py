@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-NAMES = ["engine", "machines"]
+NAMES = ["engine", "machines", "notebooks"]
 
 
 def _line(row):
