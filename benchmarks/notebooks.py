@@ -1,6 +1,7 @@
 """What a notebook waits for: a fork, and a timeline. In CPU time, against budgets of our own."""
 
 import time
+from dataclasses import replace
 from io import BytesIO
 
 from benchmarks.rows import Row
@@ -21,6 +22,11 @@ def _samples_s(work, count):
 
 def _forks(case, world):
     return Row.within(case, "ms", [1000 * sample for sample in _samples_s(world.fork, 51)], 10)
+
+
+def _timelines(case, result):
+    """Each sample begins from the bare history. The first in a process also imports matplotlib."""
+    return Row.within(case, "s", _samples_s(lambda: replace(result).timeline().savefig(BytesIO(), format="png"), 5), 2)
 
 
 def _month_of_nine():
@@ -49,8 +55,5 @@ def rows():
         world.remember(names[number % 3], f"key {number}", "x" * 100)
         world.advance(30 * DAY_S / writes)
     yield _forks(f"fork of three machines, after 30 days and {writes:,} writes", world)
-
-    for case, month in {f"three machines and {writes:,} writes": world, "nine machines": _month_of_nine()}.items():
-        result = month.result()
-        samples = _samples_s(lambda result=result: result.timeline().savefig(BytesIO(), format="png"), 5)
-        yield Row.within(f"30-day timeline of {case}, to PNG", "s", samples, 2)
+    yield _timelines(f"30-day timeline of three machines and {writes:,} writes, to PNG", world.result())
+    yield _timelines("30-day timeline of nine machines, to PNG", _month_of_nine().result())

@@ -16,6 +16,8 @@ with needing_extra():
     from matplotlib.figure import Figure
 
 _LANE_USED = 0.85
+_ROUNDING_S = 2e-6
+"""Writes that arrive in one page may seem to end this far apart."""
 
 
 def draw(result: Result, start_s: float, end_s: float, ax: Axes | None) -> Figure:
@@ -36,7 +38,7 @@ def draw(result: Result, start_s: float, end_s: float, ax: Axes | None) -> Figur
                 [floor - _LANE_USED * s / top_s for _, s in curve],
             )
             ax.fill_between(days, floor, heights, facecolor=styles.SKY, edgecolor=styles.BLUE, linewidth=1, zorder=3)
-        behind = sum(lag.t <= peak_s <= lag.t + lag.lag_s for lag in waits[machine])
+        behind = sum(lag.t <= peak_s <= lag.t + lag.lag_s + _ROUNDING_S for lag in waits[machine])
         notes.append(f"worst {roughly(age_s)}, {counted(behind, 'write')}" if age_s else "never behind")
     middles = [index + 0.6 for index in range(len(machines))]
     ax.hlines(range(1, len(machines) + 1), 0, 1, styles.GREY, transform=ax.get_yaxis_transform(), linewidth=0.6)

@@ -1,6 +1,7 @@
 """Every notebook runs, from any folder. Each asserts its own conclusion, so running it checks that too."""
 
 import json
+import sys
 from pathlib import Path
 
 import nbformat
@@ -9,6 +10,14 @@ from nbclient import NotebookClient
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+@pytest.fixture(autouse=True)
+def compile_once(monkeypatch, tmp_path_factory):
+    """Where bytecode may not be kept beside its source, each kernel would spend half its time compiling libraries."""
+    if sys.dont_write_bytecode:
+        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
 
 
 def outputs(notebook):

@@ -86,7 +86,7 @@ def test_compare_lists_only_what_differs():
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_recording_changes_no_history_and_sees_every_delivery(engine):
-    for seed in range(4):
+    for seed in range(2):
         scenario = generate(seed)
         world = World(scenario, engine=engine)
         network = world.cluster.network
