@@ -88,7 +88,7 @@ class Cell:
                 message = queue.popleft()
                 actor.handle(message)
             message = None
-            due_s = actor.settle()
+            due_s = self.host.ailment.settle(self) if self.host.ailment else actor.settle()
             if self.ledger.dirty:
                 self.host.commit(self)
         except Exception as error:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVarTuple
 
 from uberbot.actors.addresses import MACHINE, link_address, replica_address
+from uberbot.actors.ailment import Ailment
 from uberbot.actors.cell import Actor, Cell
 from uberbot.actors.dialer import Dialer
 from uberbot.actors.exchange import Exchange
@@ -14,15 +15,15 @@ from uberbot.actors.holder import Holder
 from uberbot.actors.ledger import Ledger
 from uberbot.actors.link import Link
 from uberbot.actors.machine import Machine
-from uberbot.actors.messages import Call, Report, Restarted, Woke
+from uberbot.actors.messages import Call, DiskChanged, Report, Restarted, Woke
 from uberbot.actors.ports import Ports
 from uberbot.actors.replica import Replica
-from uberbot.actors.requests import BotRequest
+from uberbot.actors.requests import BotRequest, CatchUp, Stop
 from uberbot.actors.runner import Runner
 from uberbot.actors.turns import Turns
 from uberbot.core.errors import Refused
 from uberbot.core.limits import PAGE_KEYS_MAX
-from uberbot.core.stamps import MachineId, origin_of
+from uberbot.core.stamps import MachineId, Origin, origin_of
 from uberbot.core.timing import Timing
 
 Args = TypeVarTuple("Args")
@@ -58,7 +59,8 @@ class Host:
         self.settings = settings
         self.timing = settings.timing
         self.parts = settings.parts
-        self.ledger = self.parts.ledger(ports.store, ports.clock, origin_of(me, ports.randomness.getrandbits(48)))
+        self.ledger = self.parts.ledger(ports.store, ports.clock, self._new_origin())
+        self.ailment: Ailment | None = None
         self.cells: dict[str, Cell] = {}
         self._held: list[tuple[Callable[..., object], tuple[Any, ...]]] = []
         self._announced = (self.ledger.generation, self.ledger.revision)
@@ -73,6 +75,9 @@ class Host:
 
     def call(self, call: Call) -> None:
         """Has a request answered, once, through the `Clients` port."""
+        if self.ailment and isinstance(call.request, Stop | CatchUp):  # With no links there is nobody to wait for.
+            self.ports.clients.answer(call, None)
+            return
         try:
             request = call.request
             address = replica_address(self.machine.find(request.bot)) if isinstance(request, BotRequest) else MACHINE
@@ -139,12 +144,44 @@ class Host:
 
     def recover(self, cell: Cell, message: object, error: Exception) -> None:
         """Discards the failed batch, refuses its requests, and starts that one actor afresh."""
-        self.ports.witness.failed(cell.address, error)
+        sickened = not self.ailment and isinstance(error, self.ports.store.failures)
+        if sickened:
+            self.ailment = Ailment(error)
+        elif not self.ailment:
+            self.ports.witness.failed(cell.address, error)
         self.ledger.rollback()
+        refusal = (
+            self.ailment.refusal()
+            if self.ailment
+            else Refused(f"nothing was changed, because this machine failed: {error}")
+        )
         held, self._held = self._held, []
         for call in [*(args[0] for _, args in held if args), message]:
             if isinstance(call, Call):
-                self.ports.clients.answer(call, Refused(f"nothing was changed, because this machine failed: {error}"))
+                self.ports.clients.answer(call, refusal)
+        if sickened:
+            self._withdraw(str(error))
+        else:
+            self._restart(cell)
+
+    def heal(self) -> None:
+        self.ailment = None
+        self.halt()
+        self.ledger.origin = self._new_origin()
+        self.ports.witness.noted(DiskChanged(None))
+        self.machine = self.parts.machine.of(self.spawn(MACHINE, self.parts.machine, self.me))
+
+    def _new_origin(self) -> Origin:
+        return origin_of(self.me, self.ports.randomness.getrandbits(48))
+
+    def _withdraw(self, fault: str) -> None:
+        self.ports.witness.noted(DiskChanged(fault))
+        for cell in list(self.cells.values()):
+            self._restart(cell)
+            if isinstance(cell.actor, Link):
+                self.dismiss(cell.address)
+
+    def _restart(self, cell: Cell) -> None:
         if isinstance(cell.actor, Link):
             cell.actor.hang_up()
         cell.rebuild()

@@ -227,6 +227,12 @@ class FoundCopy:
 
 
 @dataclass(frozen=True, slots=True)
+class DiskChanged:
+    fault: str | None
+    """None once it works again."""
+
+
+@dataclass(frozen=True, slots=True)
 class Ran:
     """A run's work is over. This alone is noted before its commit, which may yet fail."""
 
@@ -234,4 +240,4 @@ class Ran:
     failed: bool
 
 
-Note: TypeAlias = Holding | LinkChanged | Broadcast | FoundCopy | RunRoutine | Ran | Tokens | Failure
+Note: TypeAlias = DiskChanged | Holding | LinkChanged | Broadcast | FoundCopy | RunRoutine | Ran | Tokens | Failure

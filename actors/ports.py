@@ -47,6 +47,10 @@ class Network(Protocol):
 class Store(Protocol):
     """Registers by key, in the order of their last change. Reads see the writes that are not yet committed."""
 
+    @property
+    def failures(self) -> tuple[type[Exception], ...]:
+        """What it raises when the disk is full or failing."""
+
     def get(self, key: str) -> Register | None: ...
 
     def scan(self, prefix: str) -> Iterator[tuple[str, Register]]:

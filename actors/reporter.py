@@ -31,7 +31,7 @@ class Reporter:
     def __init__(self, replica: Replica) -> None:
         self._replica = replica
         self._conversation = replica.conversation
-        self._compared: dict[str, dict[str, int]] = {}
+        self._compared: dict[str, dict[tuple[str, int], int]] = {}
         """By routine, the last slot of each claim that has been searched for duplicates."""
 
     def start(self, run: RunRoutine) -> None:
@@ -71,12 +71,15 @@ class Reporter:
 
     def compare_claims(self, entry: Entry) -> None:
         """Notes each duplicate. Only the slots claimed since the last call can have made a new one."""
-        compared, claims = self._compared.setdefault(entry.id, {}), entry.records.claims
+        claims = {(claim.origin, claim.slots.first): claim for claim in entry.records.claims.values()}
+        compared, self._compared[entry.id] = (
+            self._compared.get(entry.id, {}),
+            {n: c.slots.last for n, c in claims.items()},
+        )
         grown = {name: claim for name, claim in claims.items() if compared.get(name) != claim.slots.last}
         if not grown:
             return
         fresh = [replace(c, slots=replace(c.slots, first=compared.get(n, c.slots.first))) for n, c in grown.items()]
-        compared.update({name: claim.slots.last for name, claim in grown.items()})
         low = min(claim.slots.first for claim in fresh)
         rivals = [claim for name, claim in claims.items() if name not in grown and claim.slots.last >= low]
         for duplicate in duplicates(entry.routine.schedule, fresh + rivals):

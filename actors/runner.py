@@ -14,6 +14,7 @@ from uberbot.actors.kinds import ACTIVE, BID, CLAIM, CONSENT, ENDED, GRANT, VOTE
 from uberbot.actors.messages import Ran, RunRoutine
 from uberbot.actors.timetable import Entry
 from uberbot.core import pins, slots, votes
+from uberbot.core.limits import RUNS_LISTED_MAX
 from uberbot.core.pins import Consent, Wish
 from uberbot.core.routines import Active, Window
 from uberbot.core.schedules import Slot
@@ -47,6 +48,8 @@ class Runner:
         seen = (self._ledger.revision, holder.leads)
         if seen != self._seen or not self._from_s <= wall_s < self._until_s:
             self._seen, self._from_s = seen, wall_s
+            if self._ledger.origin in self._replica.timetable.ended:  # A copy of this home folder took us for dead.
+                self._ledger.write(ENDED, self._replica.bot, self._ledger.origin, None)
             entries = self._replica.timetable.entries()
             self._until_s = min((self._tend(entry, wall_s) for entry in entries), default=inf)
         if self._until_s == inf:
@@ -103,12 +106,26 @@ class Runner:
         origin, late_s = self._ledger.origin, wall_s - slot.at_s
         previous = entry.records.claims.get(self._last_claim.get(entry.id, ""))
         claim = slots.claim(previous, entry.routine.schedule, slot.id, zone, origin, late=late_s > LATE_S)
-        name = self._last_claim[entry.id] = f"{origin}/{claim.slots.first}"
+        if not previous or previous.slots.first != claim.slots.first:
+            self._last_claim[entry.id] = self._freed_name(entry) or f"{origin}/{slot.id}"
+        name = self._last_claim[entry.id]
         self._ledger.write(CLAIM, entry.records.scope, name, claim)
         self._running.add((entry.id, name))
         run = RunRoutine(self._replica.bot, entry.id, entry.routine, entry.mode, slot, late_s, name)
         self._replica.cell.note(run)
         self._replica.reporter.start(run)
+
+    def _freed_name(self, entry: Entry) -> str | None:
+        """Folds a claim that is too old to be listed into the one before, and reuses its key: removing it would leave
+        a tombstone."""
+        claims = entry.records.claims
+        own = sorted((claim.slots, name) for name, claim in claims.items() if claim.origin == self._ledger.origin)
+        if len(own) < RUNS_LISTED_MAX + 2:
+            return None
+        (_, kept), (_, freed) = own[-RUNS_LISTED_MAX - 2 : -RUNS_LISTED_MAX]
+        if folded := slots.fold(claims[kept], claims[freed], entry.routine.schedule):
+            self._ledger.write(CLAIM, entry.records.scope, kept, folded)
+        return freed if folded else None
 
     def _close_interrupted(self, entry: Entry) -> None:
         timetable, reporter = self._replica.timetable, self._replica.reporter

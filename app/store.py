@@ -73,6 +73,8 @@ def _memory_name(key: str) -> str | None:
 
 
 class SqliteStore:
+    failures = (sqlite3.DatabaseError,)
+
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, isolation_level=None, timeout=1)
         try:

@@ -7,7 +7,7 @@ import trio
 
 from uberbot.actors.frames import Tokens
 from uberbot.actors.ledger import Change
-from uberbot.actors.messages import FoundCopy, Holding, LinkChanged, Note
+from uberbot.actors.messages import DiskChanged, FoundCopy, Holding, LinkChanged, Note
 from uberbot.core.completions import Failure
 from uberbot.core.stamps import MachineId
 
@@ -45,6 +45,10 @@ class LogWitness:
                 _log.info("released term %d", ballot.term)
             case LinkChanged(peer, up, why):
                 _log.info("link with %r is %s: %s", self._name_of(peer), "up" if up else "down", why)
+            case DiskChanged(None):
+                _log.info("the disk works again")
+            case DiskChanged(fault):
+                _log.error("the disk failed (%s); no lease, links or writes until it works again", fault)
             case FoundCopy():
                 self.found_copy.set()
             case Tokens() | Failure():

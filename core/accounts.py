@@ -37,7 +37,8 @@ def duplicates(schedule: Schedule, claims: Collection[Claim]) -> list[Duplicate]
     open_claims: list[Claim] = []
     for claim in sorted(claims, key=lambda claim: (claim.slots, claim.origin)):
         open_claims = [other for other in open_claims if other.slots.last >= claim.slots.first]
-        for other in open_claims:
+        # One origin overlaps itself only while half of a fold has arrived.
+        for other in (other for other in open_claims if other.origin != claim.origin):
             shorter, longer = sorted([claim.slots, other.slots], key=lambda slots: slots.last)
             for slot in SlotRange(claim.slots.first, shorter.last, shorter.zone).backwards(schedule):
                 if longer.has(schedule, slot.id):

@@ -53,6 +53,16 @@ class Claim:
     """Of every slot but the last."""
     outcome: Outcome = "running"
     """Of the last slot."""
+    earlier_runs: int = 0
+    earlier_failures: int = 0
+
+    @property
+    def failures(self) -> int:
+        return self.earlier_failures + (self.outcome == "failed")
+
+    @property
+    def successes(self) -> int:
+        return self.earlier_runs - self.earlier_failures + (self.outcome == "ran")
 
 
 def claim(previous: Claim | None, schedule: Schedule, slot_id: int, zone: str, origin: Origin, *, late: bool) -> Claim:
@@ -64,8 +74,26 @@ def claim(previous: Claim | None, schedule: Schedule, slot_id: int, zone: str, o
         and (previous.slots.first == previous.slots.last or previous.earlier == previous.outcome)
         and previous.slots.precedes(schedule, slot_id, zone)
     ):
-        return Claim(origin, replace(previous.slots, last=slot_id), previous.late, earlier=previous.outcome)
+        extended = replace(previous.slots, last=slot_id)
+        return Claim(
+            origin, extended, previous.late, previous.outcome, "running", previous.earlier_runs + 1, previous.failures
+        )
     return Claim(origin, SlotRange(slot_id, slot_id, zone), late)
+
+
+def fold(older: Claim, newer: Claim, schedule: Schedule) -> Claim | None:
+    """One claim for two that adjoin. It keeps their slots and their counts, but not which of the runs failed."""
+    if "running" in (older.outcome, newer.outcome) or not older.slots.precedes(
+        schedule, newer.slots.first, newer.slots.zone
+    ):
+        return None
+    return replace(
+        older,
+        slots=replace(older.slots, last=newer.slots.last),
+        outcome=newer.outcome,
+        earlier_runs=older.earlier_runs + 1 + newer.earlier_runs,
+        earlier_failures=older.failures + newer.earlier_failures,
+    )
 
 
 def among(ranges: Iterable[SlotRange], schedule: Schedule, slot_id: int) -> bool:

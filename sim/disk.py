@@ -14,7 +14,10 @@ from uberbot.core.words import indexed
 class Disk:
     """The `Store` port, in memory."""
 
+    failures = (OSError,)
+
     def __init__(self) -> None:
+        self.full = False
         self.before_commit: Callable[[], None] | None = None
         self._rows: dict[str, tuple[int, Register]] = {}
         self._keys: list[str] = []
@@ -81,6 +84,8 @@ class Disk:
     def commit(self, advanced: Vector, latest: Stamp) -> None:
         if self.before_commit:
             self.before_commit()
+        if self.full:
+            raise OSError("the disk is full")
         self._vector.update(advanced)
         self._latest = latest
         self._undo.clear()

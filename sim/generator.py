@@ -13,7 +13,7 @@ import networkx as nx
 
 from uberbot.actors.kinds import PROFILE_FIELDS
 from uberbot.core.timing import Timing
-from uberbot.sim import membership, steps
+from uberbot.sim import disk_faults, membership, steps
 from uberbot.sim.agenda import Stream
 from uberbot.sim.node import Moment
 from uberbot.sim.routine_spec import RoutineSpec
@@ -294,6 +294,14 @@ def _revocation(author: _Author) -> None:
             author.add(author.later(t), membership.Link(peer, machine))
 
 
+def _full_disk(author: _Author) -> None:
+    machine = author.replica()
+    t = author.slot(author.chance.choice(author.routines)) + author.flight() if author.routines else author.moment()
+    back = author.add(author.later(author.add(t, disk_faults.Fill(machine))), disk_faults.Free(machine))
+    for writer in machine, author.replica():
+        author.write(author.chance.uniform(t, back), writer)
+
+
 def _copied_home(author: _Author) -> None:
     author.add(author.moment(), membership.Copy(author.machine()))
 
@@ -326,6 +334,7 @@ _EPISODES: dict[Callable[[_Author], None], float] = {
     _join: 0.3,
     _departure: 0.2,
     _revocation: 0.15,
+    _full_disk: 0.15,
     _copied_home: 0.05,
     _change_routines: 0.1,
 }

@@ -102,6 +102,10 @@ class Narrator:
                 return Line(t, "person" if isinstance(action, Ask) else "fault", str(action), writes)
             case "strike":
                 return Line(t, "fault", f"{machine} goes down at its {event['moment']} moment")
+            case "down" | "up" if event["how"] == "disk":
+                return Line(
+                    t, "fault", f"{machine} {'rejoins' if event['event'] == 'up' else 'cannot write, and withdraws'}"
+                )
             case "refused":
                 return Line(t, "warning", f"{machine} refuses: {event['why']}")
             case "copy":

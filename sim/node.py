@@ -51,6 +51,11 @@ class Node:
     def listens(self) -> bool:
         return self.state == "up"
 
+    @property
+    def serves(self) -> bool:
+        """It is up and awake, and its disk has not failed it."""
+        return self.state == "up" and self.process is not None and not self.process.host.ailment
+
     def link(self, peer: str) -> Cell | None:
         return self.process.host.link(peer) if self.process else None
 
@@ -108,11 +113,14 @@ class Node:
             self._enter("up", "wake")
             for process in filter(None, [self.process, self.copy]):
                 process.host.wake()
+            if self.process.host.ailment:
+                self.cluster.history.record("down", machine=self.name, how="disk")
 
     def restore(self) -> None:
         assert self.backup is not None
         self.end("crash")
         self.disk, lost = self.backup.copy(), self.disk
+        self.disk.full = lost.full
         if any(lost.scan(REVOKED.key(SHARED))):  # The new process's witness records those that the backup has.
             self.cluster.history.record("revoked", machine=self.name, peers=[])
         self.start("restore")
@@ -165,7 +173,7 @@ class _Watched(Witness):
 
 
 class _Copied(Witness):
-    """The history follows one process for each machine, so of a copy it has only the refusal."""
+    """The history follows one process for each machine, so of a copy it has only the refusal, and what it ran first."""
 
     node: Node
 
@@ -173,6 +181,8 @@ class _Copied(Witness):
         if event == "copy" and self.alive:
             super().record(event, **fields)
             self.node.cluster.agenda.plan(self.node.cluster.agenda.now_s, self.node.end_copy, None)
+        elif event in ("claim", "finish"):
+            super().record(f"copy-{event}", **fields)
 
 
 class Process:

@@ -39,6 +39,7 @@ SITUATIONS: dict[str, Callable[[_Events], bool]] = {
     "a chosen home's return": _any("ballot", reason="homecoming"),
     "two holders of one term": _differ("hold", "machine", "term"),
     "a stalled connection": _any("link", why="it stopped answering"),
+    "a failed commit": _any("down", how="disk"),
     "a restore": _any("up", how="restore"),
     "a late join": _any("ack", do="join"),
     "a replica that leaves": _any("ack", do="leave"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
-from uberbot.sim import membership, steps
+from uberbot.sim import disk_faults, membership, steps
 from uberbot.sim.steps import Action
 
 P = ParamSpec("P")
@@ -33,6 +33,8 @@ class Verbs(Generic[R]):
     sleep = _verb(steps.Sleep)
     wake = _verb(steps.Wake)
     skew = _verb(steps.Skew)
+    fill = _verb(disk_faults.Fill)
+    free = _verb(disk_faults.Free)
     backup = _verb(steps.Backup)
     restore = _verb(steps.Restore)
     remember = _verb(steps.Remember)

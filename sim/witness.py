@@ -6,7 +6,7 @@ from typing import Protocol
 from uberbot.actors.frames import Beat, Broadcast
 from uberbot.actors.kinds import BALLOT, BID, CLAIM, MEMORY, PROFILE, REPLICA, REVOKED, ROUTINE, SHARED, VOTE, ZONE
 from uberbot.actors.ledger import Change
-from uberbot.actors.messages import FoundCopy, Holding, LinkChanged, Note, Ran, RunRoutine
+from uberbot.actors.messages import DiskChanged, FoundCopy, Holding, LinkChanged, Note, Ran, RunRoutine
 from uberbot.actors.ports import Store
 from uberbot.actors.verbs.promotion import CUT_OFF
 from uberbot.core.lease import Ballot
@@ -62,6 +62,9 @@ class Witness:
                 self.release()
             case LinkChanged(peer, up, why):
                 self.record("link", peer=peer, up=up, why=why)
+            case DiskChanged(fault):
+                self.release()
+                self.record("up" if fault is None else "down", how="disk")
             case FoundCopy(peer):
                 self.record("copy", refused_by=peer)
             case RunRoutine(self._bot, _, routine, mode, slot, late_s):

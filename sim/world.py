@@ -134,7 +134,7 @@ class World(Verbs[None], Explorable):
         """Judges the run as if it ended now. The world can go on afterwards."""
         history = list(self.history)
         for name, node in self.cluster.nodes.items():
-            if node.state == "up":
+            if node.serves:
                 history.append(
                     self.cluster.history.event("final" if view.replica_of(node) else "member", **self.shown(name))
                 )

@@ -39,6 +39,9 @@ class RoutineRow:
     """The machine that the pin is still on its way to, or "none" if it is being removed."""
     state: Literal["running", "waiting", "paused", "done"]
     next: list[str]
+    ran: int
+    failed: int
+    """Over the routine's whole life, though only its latest runs are listed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +78,8 @@ def row_of(ledger: Ledger, roster: Roster, bot: str, entry: Entry, now_s: float)
         (roster.name(entry.pending.to) if entry.pending.to else "none") if entry.pending else None,
         "running" if running else "done" if done else "paused" if paused else "waiting",
         [format_instant(slot.at_s) for slot in slots],
+        sum(claim.successes for claim in entry.records.claims.values()),
+        sum(claim.failures for claim in entry.records.claims.values()),
     )
 
 

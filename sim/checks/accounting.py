@@ -89,14 +89,23 @@ def _when(truth: _Truth, view: Event, slot_id: int) -> str:
 
 
 def _invents_nothing(truth: _Truth, view: Event) -> None:
+    """Until a copied home folder is found out it runs slots too, and those are rightly shown."""
+    events = truth.facts.events
+    copied = [claim["slot_id"] for claim in events["copy-claim"] if claim["routine"] == truth.name]
+    finished = truth.finishes.keys() | {
+        (e["slot_id"], e["machine"]) for e in events["copy-finish"] if e["routine"] == truth.name
+    }
     for run in view["runs"][truth.name]:
-        if run["state"] in ("ran", "failed") and (run["slot_id"], run["machine"]) not in truth.finishes:
+        if run["state"] in ("ran", "failed") and (run["slot_id"], run["machine"]) not in finished:
             what = (
                 f"shows {truth.name} for {run['slot']} as {run['state']} on {run['machine']}, which never finished it"
             )
             raise _broken(view, what)
     for duplicate in view["duplicates"]:
-        if duplicate["routine"] == truth.name and len(truth.claims.get(duplicate["slot_id"], ())) < 2:
+        if (
+            duplicate["routine"] == truth.name
+            and len(truth.claims.get(duplicate["slot_id"], ())) + copied.count(duplicate["slot_id"]) < 2
+        ):
             raise _broken(view, f"reports {truth.name} for {duplicate['slot']} as a duplicate, which it is not")
 
 

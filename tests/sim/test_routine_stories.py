@@ -1,4 +1,6 @@
-from uberbot.sim import Scenario, run
+from uberbot.actors.verbs.planning import row_of
+from uberbot.sim import Scenario, World, run
+from uberbot.sim.view import replica_of
 
 THREE = ["desk", "laptop", "server"]
 APART = [["desk"], ["laptop", "server"]]
@@ -157,3 +159,18 @@ def test_the_store_grows_with_the_runs_only_by_their_entries():
         return final["keys"] - final["entries"]
 
     assert keys("5m30s") == keys("2h30s")
+
+
+def test_runs_too_old_to_be_listed_become_counts(monkeypatch):
+    monkeypatch.setattr("uberbot.actors.runner.RUNS_LISTED_MAX", 5)
+    # Each run overlaps the next, so each begins a claim of its own.
+    world = World(Scenario(THREE, routines=[{"name": "r", "every": "1m", "takes": "90s", "fails": True}]))
+    world.advance("1h10s")
+    replica = replica_of(world.cluster.nodes["laptop"])
+    entry = replica.timetable.find("r")
+    row = row_of(replica.ledger, replica.roster, replica.bot, entry, 0)
+    assert (len(entry.records.claims), row.ran, row.failed) == (7, 0, 58)
+    world.skew("desk", "-50m")
+    world.advance("10m")
+    assert sum(event["event"] == "run" for event in world.history) == 60
+    assert world.shown("server")["duplicates"] == []
