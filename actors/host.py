@@ -87,7 +87,8 @@ class Host:
             self.ports.clients.answer(call, refusal)
 
     def report(self, report: Report) -> None:
-        if cell := self.cells.get(replica_address(report.bot)):
+        """While the disk is failing no outcome can be stored, so the work counts as interrupted."""
+        if not self.ailment and (cell := self.cells.get(replica_address(report.bot))):
             cell.update((type(report).__name__, report.number), report)
 
     def wake(self) -> None:
