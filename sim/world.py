@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import replace
 from math import ceil, inf
 from os import PathLike
@@ -15,6 +14,7 @@ from uberbot.sim import view
 from uberbot.sim.bugs import parts_for
 from uberbot.sim.checks import judge
 from uberbot.sim.cluster import Cluster, EngineName
+from uberbot.sim.copying import copied
 from uberbot.sim.display import summaries
 from uberbot.sim.display.markup import Table
 from uberbot.sim.exploring import Explorable
@@ -101,7 +101,7 @@ class World(Verbs[None], Explorable):
 
     def fork(self) -> Self:
         """An independent world with the same past. Left alone, it has the same future too."""
-        return deepcopy(self, {id(self._ahead): self._ahead.copy()})  # Steps never change.
+        return copied(self, {id(self._ahead): self._ahead.copy()})  # Steps never change.
 
     def holders(self) -> dict[str, int]:
         """The machines that act as holder now, each with its term."""

@@ -1,5 +1,6 @@
 """Stepping, inspecting, forking and sweeping, and the frames of a run."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from uberbot.core.errors import BadInput, Refused
 from uberbot.sim import Scenario, World, generate, run, sweep
 from uberbot.sim.analysis.messages import Recording
+from uberbot.sim.fingerprint import fingerprint
 from uberbot.sim.snapshot import Lease
 
 ENGINES = ["step", "trio"]
@@ -174,3 +176,15 @@ def test_a_sweep_says_what_its_functions_should_return():
         sweep(1, scenario=lambda seed: None)
     with pytest.raises(BadInput, match="return a dict"):
         sweep(1, scenario="two-machines", measure=lambda result: 3)
+
+
+def test_a_fork_is_the_copy_that_deepcopy_makes():
+    scenario = generate(0)
+    world = World(scenario)
+    world.advance(scenario.end_s / 2)
+    fork, copy = world.fork(), deepcopy(world)
+    assert fingerprint(fork.cluster) == fingerprint(copy.cluster) == (before := fingerprint(world.cluster))
+    for each in (fork, copy):
+        each.advance(scenario.end_s / 2)
+    assert fork.history == copy.history
+    assert fingerprint(world.cluster) == before
