@@ -24,7 +24,7 @@ def _acts_under_its_own_ballot(facts: Facts) -> None:
     for event in facts.history:
         kind, machine = event["event"], event.get("machine", "")
         if kind == "up" and event["how"] == "restore":
-            del highest[machine]
+            highest.pop(machine, None)  # It has none if it was alone and had left the bot.
         elif kind == "ballot":
             highest[machine] = max(highest.get(machine, event), event, key=_rank)
         elif kind in ("beat", "hold") or (kind == "run" and event["mode"] != "pinned"):
