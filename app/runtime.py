@@ -14,7 +14,7 @@ import sqlite3
 import ssl
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import trio
 
@@ -47,6 +47,8 @@ class Options:
     advertise: str | None
     detours: Mapping[str, str]
     timing: Timing
+    trace: str | None = field(default=None, kw_only=True)
+    clock_file: str | None = field(default=None, kw_only=True)
 
 
 def run(folder: Folder, options: Options) -> None:
@@ -114,6 +116,10 @@ async def _live(folder: Folder, options: Options, identity: Identity, store: Sql
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         async with trio.open_nursery() as nursery:
             station = Station(nursery, folder, identity, store, options.timing, options.detours)
+            if options.trace or options.clock_file:
+                from uberbot.app import instruments  # It brings the simulator's witness with it.
+
+                instruments.attach(station, options.trace, options.clock_file)
             known = station.host.ledger.read(SELF, LOCAL)
             name = options.name or (known.name if known else socket.gethostname().partition(".")[0])
 

@@ -33,6 +33,11 @@ _MODULES = {
     "mcp": "mcp",
     "routine": "routine",
     "sim": "sim",
+    "backup": "backup",
+    "restore": "backup",
+    "export": "export",
+    "doctor": "doctor",
+    "service": "service",
 }
 """Each command, and the module here that defines it under that name."""
 

@@ -1,23 +1,15 @@
 """`uberbot up`."""
 
-import logging
 import os
 
 import click
 
 from uberbot.app.cli.asking import home_path
-from uberbot.app.cli.output import json_option, print_json, printable
+from uberbot.app.cli.output import json_option, print_json
 from uberbot.app.folder import Folder
 from uberbot.core.errors import BadInput
 
 _GRACE_S_MIN = 0.1
-
-
-class _PlainFormatter(logging.Formatter):
-    """Peers choose their names and their excuses, and the terminal must obey neither."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        return "\n".join(map(printable, super().format(record).split("\n")))
 
 
 @click.command()
@@ -26,8 +18,24 @@ class _PlainFormatter(logging.Formatter):
 @click.option("--advertise", metavar="HOST:PORT", help="The only address that peers are told to dial.")
 @click.option("--dial", multiple=True, metavar="NAME=HOST:PORT", help="Dial a peer here, whatever it advertises.")
 @click.option("--web", type=click.Choice(["off"]), expose_value=False, help="Serve no web page.")
+@click.option(
+    "--log", type=click.Path(dir_okay=False), help="Log here, in files of bounded size, and not to the terminal."
+)
+@click.option("--trace", type=click.Path(dir_okay=False), help="For fault tests: append this machine's history here.")
+@click.option(
+    "--clock-file", type=click.Path(dir_okay=False), help="For fault tests: holds an offset for the wall clock."
+)
 @json_option
-def up(name: str | None, listen: str, advertise: str | None, dial: tuple[str, ...], as_json: bool) -> None:
+def up(
+    name: str | None,
+    listen: str,
+    advertise: str | None,
+    dial: tuple[str, ...],
+    log: str | None,
+    trace: str | None,
+    clock_file: str | None,
+    as_json: bool,
+) -> None:
     """Run this machine, until Ctrl-C or SIGTERM.
 
     UBERBOT_GRACE sets how long a silent holder keeps the lease. The default is 10m; give every machine the same.
@@ -35,7 +43,7 @@ def up(name: str | None, listen: str, advertise: str | None, dial: tuple[str, ..
     from contextlib import redirect_stdout
     from sys import stderr, stdout
 
-    from uberbot.app import runtime
+    from uberbot.app import logs, runtime
     from uberbot.core.members import checked_machine_name
     from uberbot.core.timing import Timing
     from uberbot.transport.endpoints import Endpoint, parse_address
@@ -51,11 +59,10 @@ def up(name: str | None, listen: str, advertise: str | None, dial: tuple[str, ..
         None if advertise is None else address(advertise),
         {peer: address(text) for peer, _, text in (entry.rpartition("=") for entry in dial)},
         Timing(_grace_s()),
+        trace=trace,
+        clock_file=clock_file,
     )
-    handler = logging.StreamHandler()
-    handler.setFormatter(_PlainFormatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    logging.getLogger("uberbot").addHandler(handler)
-    logging.getLogger("uberbot").setLevel(logging.INFO)
+    logs.start(log)
     with redirect_stdout(stderr if as_json else stdout):
         runtime.run(Folder(home_path()), options)
     if as_json:
