@@ -24,7 +24,7 @@ class SocketConnection:
         """Around all that is done for this connection."""
         self._link = link
         self._outbox, self._unsent = trio.open_memory_channel[Frame](OUTBOX_FRAMES_MAX)
-        self._opened = False
+        self.opened = False
         self._closed = False
 
     def send(self, frame: Frame) -> None:
@@ -39,10 +39,10 @@ class SocketConnection:
         if not self._closed:
             self._closed = True
             self._outbox.close()
-            self.scope.deadline = trio.current_time() + _FAREWELL_S * self._opened
+            self.scope.deadline = trio.current_time() + _FAREWELL_S * self.opened
 
     async def carry(self, socket: WebSocketConnection) -> None:
-        self._opened = True
+        self.opened = True
         await self._deliver(Opened(self))
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._write, socket)

@@ -19,7 +19,7 @@ from uberbot.actors.cell import Cell
 from uberbot.actors.roster import Card
 from uberbot.core.limits import FRAME_BYTES_MAX, HANDSHAKE_S_MAX, HANDSHAKES_MAX, PAIRING_BYTES_MAX
 from uberbot.core.stamps import MachineId
-from uberbot.transport import pairing, websockets
+from uberbot.transport import pairing, probing, websockets
 from uberbot.transport.calling import reach
 from uberbot.transport.connection import SocketConnection
 from uberbot.transport.endpoints import Endpoint
@@ -58,6 +58,7 @@ class TlsNetwork:
         self._found: dict[MachineId, Endpoint] = {}
         self._handshakes: dict[trio.CancelScope, None] = {}
         self._log_once = lru_cache(maxsize=256)(partial(_log.warning, "refused a caller at %s: %s"))
+        self._dial_failures: dict[MachineId, str] = {}
 
     def dial(self, peer: MachineId, address: str) -> SocketConnection:
         link = self._door.link(peer)
@@ -78,6 +79,11 @@ class TlsNetwork:
                 await websockets.call(stream, PATH, connection.carry)
         except Unreachable as error:
             failure = error
+        if connection.opened:
+            self._dial_failures.pop(peer, None)
+        elif failure and self._dial_failures.get(peer) != str(failure):  # A peer may be away for months.
+            self._dial_failures[peer] = str(failure)
+            _log.warning("cannot link with the peer at %s: %s", address, failure)
         await connection.ended(failure)
 
     async def _answer(self, socket: trio.SocketStream) -> None:
@@ -93,6 +99,8 @@ class TlsNetwork:
                 raise Unreachable("it speaks another protocol version")
             if request.path == pairing.PATH:
                 await pairing.receive(await request.accept(subprotocol=PROTOCOL), self._door.admit)
+            elif link and request.path == probing.PATH:
+                await probing.answer(await request.accept(subprotocol=PROTOCOL), link)
             elif link and request.path == PATH:
                 accepted = await request.accept(subprotocol=PROTOCOL)
                 self._handshakes.pop(handshake, None)

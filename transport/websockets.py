@@ -5,6 +5,7 @@ However a conversation goes wrong, the stream is closed and the caller sees one 
 
 from collections.abc import Awaitable, Callable
 from functools import partial
+from http import HTTPStatus
 from typing import TypeVar, cast
 
 import trio
@@ -37,6 +38,10 @@ class Unreachable(Exception):
     def __init__(self, why: str, *, refused: bool = False) -> None:
         super().__init__(why)
         self.refused = refused
+
+
+class OtherVersion(Unreachable):
+    """The peer is there, and speaks another protocol."""
 
 
 async def call(stream: TlsStream, path: str, talk: Callable[[WebSocketConnection], Awaitable[None]]) -> None:
@@ -93,7 +98,8 @@ def _explained(error: BaseException) -> Unreachable:
         case Unreachable():
             return error
         case ConnectionRejected():
-            return Unreachable((error.body or b"it refused the link")[:500].decode(errors="replace"))
+            kind = OtherVersion if error.status_code == HTTPStatus.UPGRADE_REQUIRED else Unreachable
+            return kind((error.body or b"it refused the link")[:500].decode(errors="replace"))
         case ConnectionClosed() if error.reason and error.reason.code == 1009:
             return Unreachable("a frame was over the size limit")
         case Garbled() | ProtocolError():
