@@ -1,0 +1,106 @@
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from uberbot import BadInput
+from uberbot.app.drill import traces
+from uberbot.app.drill.playing import play, playable
+from uberbot.app.drill.scaling import generated, scaled
+from uberbot.app.instruments import ClockFile
+from uberbot.sim import Scenario
+from uberbot.sim.checks import judge
+
+GRACE_S = 3
+
+
+def story(machines, routine, *steps):
+    scenario = Scenario(
+        machines=machines,
+        grace=GRACE_S,
+        routines=[{"name": "tick", "every": "2s", "remind": "stretch", **routine}],
+        steps=[{"at": at, "do": do, **fields} for at, do, fields in steps],
+    )
+    return scaled(scenario, GRACE_S)
+
+
+DESK, LAPTOP = {"machine": "desk"}, {"machine": "laptop"}
+STORIES = {
+    "split": story(
+        ["desk", "laptop"],
+        {},
+        (0.1, "partition", {"groups": [["desk"], ["laptop"]]}),
+        (0.2, "remember", DESK | {"key": "dentist", "text": "Monday"}),
+        (0.3, "remember", LAPTOP | {"key": "dentist", "text": "Tuesday"}),
+        (0.4, "skew", DESK | {"by": "-1s"}),
+        (4.5, "heal", {}),
+    ),
+    "deaths": story(
+        ["desk", "laptop"],
+        {"pin": "laptop"},
+        (0.1, "backup", DESK),
+        (0.2, "remember", DESK | {"key": "wifi", "text": "hunter2"}),
+        (0.8, "kill", DESK),
+        (1.2, "sleep", LAPTOP),
+        (1.3, "restore", DESK),
+        (1.4, "remember", DESK | {"key": "keys", "text": "hook"}),
+        (2.0, "wake", LAPTOP),
+    ),
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="drills run on Linux")
+def test_real_processes_keep_the_promises_and_the_judge_would_know_if_not(tmp_path_factory):
+    """In one test, because they spend their time waiting and can do that together."""
+    with ThreadPoolExecutor() as pool:
+        split, deaths = pool.map(play, STORIES.values(), map(tmp_path_factory.mktemp, STORIES))
+    for result in split, deaths:
+        details = {check.name: check.detail for check in result.checks}
+        assert result.ok, details
+        assert [name for name, detail in details.items() if detail.startswith("nothing")] == ["access"]
+        assert details["durability"].startswith("2 acknowledged")
+        assert result.facts.events["run"]
+    assert [final["conflicts"] for final in split.facts.finals.values()] == [{"dentist": ["Monday"]}] * 2
+    assert [(e["machine"], e["how"]) for e in deaths.facts.events["down"]] == [
+        ("desk", "kill"),
+        ("laptop", "sleep"),
+        ("desk", "crash"),
+    ]
+    assert all(final["memory"]["keys"] == "hook" for final in deaths.facts.finals.values())
+
+    rerun = next(event for event in split.history if event["event"] == "run")
+    doubled = [event for event in split.history for _ in range(1 + (event is rerun))]
+    assert [verdict.name for verdict in judge(split.scenario, doubled) if not verdict.ok] == ["slot-once"]
+
+
+def test_a_step_that_only_the_simulator_can_take_is_refused_before_anything_starts(tmp_path):
+    with pytest.raises(BadInput, match=r"step 1 .* can only be simulated"):
+        play(Scenario(machines=["desk"]).at(1).crash("desk", on="vote"), tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_generated_scenarios_are_short_and_playable():
+    scenarios = generated(0, 20, 2)
+    assert all(playable(step.action) for scenario in scenarios for step in scenario.steps)
+    assert max(scenario.end_s for scenario in scenarios) < 120
+
+
+def test_a_frozen_holder_does_not_hold_and_a_thawed_one_does():
+    events = [("hold", {"term": 4}), ("down", {"how": "sleep"}), ("up", {"how": "wake"}), ("down", {"how": "kill"})]
+    events.append(("up", {"how": "restart"}))
+    history = traces.merged([{"t": t, "event": e, "machine": "a", **rest} for t, (e, rest) in enumerate(events)], 0, 9)
+    tenure = [(event["t"], event["event"]) for event in history if "term" in event]
+    assert tenure == [(0, "hold"), (1, "release"), (2, "hold"), (3, "release")]
+
+
+@pytest.mark.parametrize("data", [b"-5400", b"-90m\n", b"\xef\xbb\xbf -1h30m\r\n\r\n", "-90m\r\n".encode("utf-16")])
+def test_a_clock_file_reads_the_same_however_it_was_saved_and_outlasts_a_half_written_one(tmp_path, data, monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 10_000.0)
+    (tmp_path / "clock").write_bytes(data)
+    clock = ClockFile(tmp_path / "clock")
+    for later in data, b"", b"-", b"1\nnan nan":
+        (tmp_path / "clock").write_bytes(later)
+        assert clock.wall_s() == 4600
+    with pytest.raises(BadInput, match="clock file"):
+        ClockFile(tmp_path / "clock")
