@@ -8,12 +8,14 @@ costs both ends far more than a row does. A peer that is linked to everyone we a
 their writer, so those wait longer still.
 """
 
+from collections.abc import Iterator
 from math import inf
 
 from uberbot.actors.cell import Cell
 from uberbot.actors.frames import Ack, Hello, Page
-from uberbot.actors.kinds import LINKS, SHARED
+from uberbot.actors.kinds import BALLOT, LINKS, REPLICA, SHARED
 from uberbot.actors.ports import Connection
+from uberbot.core.registers import Register
 from uberbot.core.stamps import machine_of
 from uberbot.core.timing import GATHER_S
 from uberbot.core.vectors import ahead
@@ -78,6 +80,13 @@ class Exchange:
         self._relay_s = min(self._relay_s, now_s + self._cell.host.timing.second_hand_s)
         return self._relay_s if self.worked else now_s
 
+    def _ballots(self) -> Iterator[tuple[str, Register]]:
+        """They jump the queue: behind a long sync, a hand-over would leave the lease in nobody's hands."""
+        ledger = self._cell.ledger
+        for bot in sorted(set(ledger.table(REPLICA, SHARED).values())):
+            if not (register := ledger.register(BALLOT, bot)).covered_by(self._theirs):
+                yield BALLOT.key(bot), register
+
     def push(self, now_s: float, ask: int) -> float:
         """Sends a page if one is wanted and none is in flight. Returns when to look again.
 
@@ -96,7 +105,7 @@ class Exchange:
             self._cursor, self._theirs, host.settings.page_keys_max
         )
         if vector is None:
-            page = Page(rows, None)
+            page = Page((*self._ballots(), *rows), None)
         else:
             self._generation, self._asked, self._paid = host.ledger.generation, ask, self._owed
             self._relay_s = inf

@@ -35,6 +35,8 @@ class Holder:
         self._known = self.ballot
         self._retired = False
         self._token = 0
+        self._caught_up = False
+        """The last sync ran to its end, and was not just given up on."""
         self._sync_s = -inf
         """When to stop waiting for the sync in progress. Below zero before the first is begun."""
         self._beat_s = inf
@@ -67,6 +69,8 @@ class Holder:
             now_s = self._now_s()
             if self._steady_s == inf or now_s - self._heard_s > self._timing.quiet_s:
                 self._steady_s = now_s
+                if self.chosen == self._me:
+                    self.sync()
             self._heard_s, self._gone_s, self._homesick = now_s, None, True
 
     def gone(self, peer: MachineId) -> None:
@@ -84,13 +88,17 @@ class Holder:
         self.sync()
 
     def sync(self) -> None:
-        self._token = self._cell.host.next_number()
+        self._token, self._caught_up = self._cell.host.next_number(), False
         self._sync_s = self._cell.clock.monotonic_s() + self._timing.heartbeat_s
         self._cell.tell(MACHINE, Sync(self._replica.bot, self._token), (Sync, self._replica.bot))
 
     def synced(self, token: int) -> None:
         if token == self._token:
-            self._sync_s, self.awake = inf, not self._retired
+            self._caught_up = True
+            self._stop_waiting()
+
+    def _stop_waiting(self) -> None:
+        self._sync_s, self.awake = inf, not self._retired
 
     def retire(self) -> None:
         replica, ballot = self._replica, self.ballot
@@ -111,7 +119,7 @@ class Holder:
         if self._sync_s == -inf:
             self.sync()
         elif now_s >= self._sync_s:
-            self.synced(self._token)
+            self._stop_waiting()
         self._follow()
         due_s = inf
         if self.awake and not self._is_mine():
@@ -161,7 +169,7 @@ class Holder:
         claim_s, reason = self._claim_time()
         if now_s >= claim_s:
             self.take(self._me, reason)
-        elif self._homesick and self._known and self.chosen == self._me:
+        elif self._homesick and self._caught_up and self._known and self.chosen == self._me:
             ask_s = self._steady_s + self._timing.grace_s / 2
             if now_s < ask_s:
                 claim_s = min(claim_s, ask_s)

@@ -129,3 +129,32 @@ def test_heartbeats_write_nothing_to_any_disk(make):
     heads = [node.disk.head() for node in world.cluster.nodes.values()]
     world.advance("2h")
     assert [node.disk.head() for node in world.cluster.nodes.values()] == heads
+
+
+def backlog(make):
+    """The laptop has a few hundred slow pages to catch up on."""
+    world = make(["desk", "laptop"], grace="20s", latency="200ms", page_keys=1)
+    world.home("laptop")
+    world.advance("5s")
+    world.stop("laptop")
+    world.advance("5s")
+    for number in range(200):
+        world.remember("desk", f"key{number}", "text")
+    world.restart("laptop")
+    return world
+
+
+def test_a_chosen_home_gets_the_lease_back_only_when_it_has_caught_up(make):
+    world = backlog(make)
+    world.advance("1m")
+    assert world.holders() == {"desk": 3}
+    world.advance("1m")
+    assert (world.holders(), len(world.shown("laptop")["memory"])) == ({"laptop": 4}, 200)
+
+
+def test_a_hand_over_does_not_wait_behind_a_long_sync(make):
+    world = backlog(make)
+    world.advance("10s")
+    world.stop("desk")
+    world.advance("1s")
+    assert world.holders() == {"laptop": 4}
