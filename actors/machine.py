@@ -5,8 +5,8 @@ from typing import Self, cast
 
 from uberbot.actors.addresses import MACHINE, link_address, replica_address
 from uberbot.actors.cell import Cell
-from uberbot.actors.frames import Broadcast
-from uberbot.actors.kinds import LINKS, LOCAL, MEMBER, SELF, SHARED
+from uberbot.actors.frames import Beat, Broadcast
+from uberbot.actors.kinds import BALLOT, LINKS, LOCAL, MEMBER, SELF, SHARED
 from uberbot.actors.link import Link
 from uberbot.actors.messages import (
     Announce,
@@ -123,6 +123,9 @@ class Machine:
         return inf
 
     def _announce(self, broadcast: Broadcast) -> None:
+        news = broadcast.news
+        if isinstance(news, Beat) and news.ballot != self.cell.ledger.table(BALLOT, broadcast.bot).get(""):
+            return  # A link committed a higher ballot while the beat waited in the mailbox.
         self.cell.note(broadcast)
         self._forward(broadcast, self.me)
 
