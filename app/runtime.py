@@ -4,7 +4,6 @@ One process has a folder at a time, and all that it makes there is its owner's a
 so a machine that answers is ready.
 """
 
-import fcntl
 import gc
 import logging
 import os
@@ -12,8 +11,8 @@ import signal
 import socket
 import sqlite3
 import ssl
-from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 import trio
@@ -25,6 +24,8 @@ from uberbot.app import control
 from uberbot.app.configuring import offer_model
 from uberbot.app.durable import drafting
 from uberbot.app.folder import Folder
+from uberbot.app.locking import locked
+from uberbot.app.snapshot import Damaged, Snapshot
 from uberbot.app.station import Station
 from uberbot.app.store import SqliteStore
 from uberbot.core.errors import BadInput, Refused
@@ -54,8 +55,9 @@ class Options:
 def run(folder: Folder, options: Options) -> None:
     """Returns once the machine has stopped cleanly."""
     os.umask(0o077)
-    with _locked(folder), _listen(options.listen) as peers:
+    with locked(folder), _listen(options.listen) as peers:
         identity = _identity(folder)
+        _check(folder)
         with closing(SqliteStore(folder.store)) as store:
             # A page of keys is thousands of tuples, none in a cycle, and looking for cycles would double its cost.
             gc.freeze()
@@ -71,24 +73,13 @@ def run(folder: Folder, options: Options) -> None:
     raise refusal
 
 
-@contextmanager
-def _locked(folder: Folder) -> Iterator[None]:
+def _check(folder: Folder) -> None:
+    """A store that is opened for writing may be written to, so a damaged one must be found first."""
     try:
-        folder.path.mkdir(parents=True, exist_ok=True)
-        folder.path.chmod(0o700)
-        lock = folder.lock.open("a")
-    except OSError as error:
-        raise Refused(
-            f"cannot use {folder.path} as the home folder: {error.strerror}; pick another with --home"
-        ) from None
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Refused(
-                f"uberbot is already up in {folder.path}; stop it, or pick another folder with --home"
-            ) from None
-        yield
+        if folder.store.exists():
+            Snapshot(folder.store, traceless=True).close()
+    except Damaged as damage:
+        raise Refused(f"{folder.store} is damaged ({damage}), and was left alone; run `uberbot doctor`") from None
 
 
 def _listen(endpoint: Endpoint) -> socket.socket:
