@@ -20,7 +20,7 @@ from uberbot.app import configuring, errands, following
 from uberbot.app.folder import Folder
 from uberbot.app.station import Station
 from uberbot.core.errors import BadInput, Refused, unknown
-from uberbot.core.limits import REQUEST_BYTES_MAX
+from uberbot.core.limits import CLIENTS_MAX, REQUEST_BYTES_MAX, REQUEST_VALUES_MAX
 
 # Importing a module of verbs is what offers them.
 _MODULES = [configuring, errands, following]
@@ -35,9 +35,17 @@ def build(name: object, arguments: dict[str, object]) -> Any:
     return requests.build(VERBS[name], name, arguments)
 
 
+def _values(line: bytes) -> int:
+    """Counted before parsing, after which a request of tiny values would take twenty times its size."""
+    unquoted = line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 4 * REQUEST_VALUES_MAX)[::2]
+    return sum(part.count(mark) for part in unquoted for mark in b",[{")
+
+
 def _parse(line: bytes | bytearray) -> Any:
     if len(line) > REQUEST_BYTES_MAX:
         raise BadInput(f"the request is over the limit of {REQUEST_BYTES_MAX:,} bytes; shorten it")
+    if len(line) > REQUEST_VALUES_MAX and _values(bytes(line)) > REQUEST_VALUES_MAX:
+        raise BadInput(f"the request has more values or nesting than the limit of {REQUEST_VALUES_MAX:,}; split it")
     try:
         arguments = json.loads(line)
     except (ValueError, RecursionError):
@@ -140,5 +148,11 @@ async def serve(station: Station, listener: socket.socket) -> NoReturn:
                 await trio.sleep(0.1)
                 continue
             client.setblocking(False)
+            if len(sessions.child_tasks) >= CLIENTS_MAX:
+                with client, suppress(OSError):
+                    client.send(
+                        _encode(Refused(f"{CLIENTS_MAX} clients are connected, which is the limit; close some"))
+                    )
+                continue
             sessions.start_soon(_Session(station, client, sessions).run)
     raise AssertionError("unreachable")

@@ -5,12 +5,13 @@ import resource
 import socket
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import pytest
 
+import uberbot
 from tests.machines import PATIENCE_S, Fleet, until
-from uberbot import BadInput
+from uberbot import BadInput, Refused
 from uberbot.core import limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can cap another process's memory")
@@ -51,7 +52,8 @@ def test_a_size_at_its_limit_is_taken_and_one_more_byte_is_not(desk, verb, argum
 
 
 @pytest.mark.parametrize(
-    ("piece", "count", "why"), [(b"[", 1 << 20, "one line of JSON"), (b" ", limits.REQUEST_BYTES_MAX + 1, "limit")]
+    ("piece", "count", "why"),
+    [(b"[", 5000, "one line of JSON"), (b"[[],", 8_000_000, "values"), (b" ", limits.REQUEST_BYTES_MAX + 1, "limit")],
 )
 def test_a_request_too_deep_or_too_long_is_refused(desk, piece, count, why):
     with connect(desk) as client:
@@ -90,3 +92,20 @@ def test_stalled_deaf_and_flooding_clients_starve_nobody(desk):
             thread.join()
         for client in stalled, deaf, flooding:
             client.close()
+
+
+def test_commas_and_brackets_in_a_text_are_not_values(desk):
+    text = '\\", [{' * limits.REQUEST_VALUES_MAX + "\\"
+    desk.remember("json", text)
+    assert desk.get("json") == text
+
+
+def test_a_client_past_the_limit_is_told_so_and_served_once_there_is_room(desk):
+    with uberbot.connect(desk.folder.path) as late:
+        with ExitStack() as crowd:
+            for _ in range(limits.CLIENTS_MAX):
+                crowd.enter_context(connect(desk))
+            with pytest.raises(Refused, match="clients are connected"):
+                late.status()
+            assert desk.status().machine == "desk"
+        assert until(late.status).machine == "desk"
