@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-NAMES = ["engine", "machines", "notebooks"]
+NAMES = ["engine", "machines", "notebooks", "growth"]
 
 
 def _line(row):

@@ -38,6 +38,7 @@ _MODULES = {
     "export": "export",
     "doctor": "doctor",
     "service": "service",
+    "drill": "drill",
 }
 """Each command, and the module here that defines it under that name."""
 

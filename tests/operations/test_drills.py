@@ -104,3 +104,7 @@ def test_a_clock_file_reads_the_same_however_it_was_saved_and_outlasts_a_half_wr
         assert clock.wall_s() == 4600
     with pytest.raises(BadInput, match="clock file"):
         ClockFile(tmp_path / "clock")
+
+
+def test_the_command_needs_a_scenario_or_seeds(cli, tmp_path):
+    assert "a scenario or --seeds" in cli(tmp_path, "drill", status=2)
