@@ -1,9 +1,10 @@
 """The `Clock` port, which also notices that the process was not running.
 
-A closed lid stops the monotonic clock while the wall clock goes on. A stopped process finds an alarm long overdue.
+A closed lid stops the monotonic clock while the time since boot goes on. A stopped process finds an alarm overdue.
 Either may have cost it the lease, so the check comes before every batch of every actor, whatever began the batch.
 """
 
+import sys
 import time
 from collections.abc import Callable
 from math import inf
@@ -14,19 +15,22 @@ import trio
 from uberbot.actors.cell import Cell
 
 
+def _since_boot_s() -> float:
+    """Counts through a sleep, as the wall clock does, but cannot be set: a wrong clock must not look like a sleep."""
+    return time.clock_gettime(time.CLOCK_BOOTTIME if sys.platform == "linux" else time.CLOCK_MONOTONIC)
+
+
 class RealClock:
-    def __init__(self, gap_s: float, wall_s: Callable[[], float] = time.time) -> None:
+    def __init__(self, gap_s: float, since_boot_s: Callable[[], float] = _since_boot_s) -> None:
         """An absence of more than `gap_s` counts as a sleep."""
         self._gap_s = gap_s
-        self._wall_s = wall_s
+        self.wall_s: Callable[[], float] = time.time
+        self._since_boot_s = since_boot_s
         self._alarms: dict[Cell, float] = {}
         self._next_s = inf
         self._waiting = trio.CancelScope()
         self._checked_s = trio.current_time()
-        self._offset_s = wall_s() - self._checked_s
-
-    def wall_s(self) -> float:
-        return self._wall_s()
+        self._offset_s = since_boot_s() - self._checked_s
 
     def monotonic_s(self) -> float:
         return trio.current_time()
@@ -38,7 +42,7 @@ class RealClock:
     def slept(self) -> bool:
         """Whether the process was absent since the last call."""
         now_s = trio.current_time()
-        offset_s = self._wall_s() - now_s
+        offset_s = self._since_boot_s() - now_s
         gap_s = max(offset_s - self._offset_s, now_s - max(self._next_s, self._checked_s))
         self._checked_s, self._offset_s = now_s, offset_s
         return gap_s > self._gap_s

@@ -41,9 +41,7 @@ def attach(station: Station, trace: str | None, clock_file: str | None) -> None:
     host = station.host
     if clock_file:
         # The ledger and the cells already have the clock, so it is its source that changes.
-        clock = cast(RealClock, host.ports.clock)
-        clock._wall_s = ClockFile(Path(clock_file)).wall_s
-        clock.slept()
+        cast(RealClock, host.ports.clock).wall_s = ClockFile(Path(clock_file)).wall_s
     if trace:
         tracer = _Tracer(station, Path(trace))
         host.ports = replace(host.ports, witness=tracer, clients=tracer)
