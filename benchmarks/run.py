@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-NAMES = ["engine", "machines", "notebooks", "growth"]
+NAMES = ["engine", "machines", "notebooks", "growth", "conversation"]
 
 
 def _line(row):

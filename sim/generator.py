@@ -13,7 +13,7 @@ import networkx as nx
 
 from uberbot.actors.kinds import PROFILE_FIELDS
 from uberbot.core.timing import Timing
-from uberbot.sim import disk_faults, membership, steps
+from uberbot.sim import disk_faults, membership, steps, talk
 from uberbot.sim.agenda import Stream
 from uberbot.sim.node import Moment
 from uberbot.sim.routine_spec import RoutineSpec
@@ -130,6 +130,12 @@ class _Author:
             self.add(t, steps.Edit(machine, self.chance.choice(PROFILE_FIELDS), f"v{self.count}"))
         else:
             self.add(t, steps.Remember(machine, key, f"v{self.count}"))
+
+    def say(self, t: float, machine: str | None = None) -> None:
+        self.count += 1
+        slow = f"ponder {ceil(self.timing.heartbeat_s / 4)}"
+        ask = self.chance.choice(("hello", "hello", f"remember {self.chance.choice(_KEYS)}", "post hall", slow, "fail"))
+        self.add(t, talk.Say(machine or self.replica(), f"{ask} m{self.count}"))
 
     def die(self, t: float, machine: str, on: Moment | None = None) -> None:
         self.add(t, self.chance.choice((steps.Crash, steps.Kill))(machine, on))
@@ -317,6 +323,47 @@ def _change_routines(author: _Author) -> None:
         author.add(t + author.chance.choice((1, author.timing.grace_s)), steps.Reword(author.replica(), name, text))
 
 
+def _talk_through_faults(author: _Author) -> None:
+    """Speaks just before, and well after, whatever else the scenario does."""
+    for step in author.chance.sample(author.steps, min(len(author.steps), 2)):
+        author.say(step.at - author.chance.choice((author.flight(), author.chance.uniform(0, 2))))
+        if author.chance.random() < 0.5:
+            author.say(author.later(step.at))
+
+
+def _interrupted_turn(author: _Author) -> None:
+    chance, t = author.chance, author.moment()
+    author.say(t)
+    t += chance.choice((author.flight(), chance.uniform(0, 2)))
+    if (way := chance.random()) < 0.5:
+        author.outage(t, author.replica())
+    else:
+        author.add(t, (steps.Home if way < 0.8 else talk.Cancel)(author.replica()))
+
+
+def _message_on_both_sides(author: _Author) -> None:
+    """The first holder is cut off when a message has reached it, and word of its turn is on the way back."""
+    t = author.moment() / 8
+    author.say(t, author.replicas[-1])
+    author.isolate(t + sum(author.latency_s) * 0.75, author.machines[0])
+    author.add(author.later(t + author.timing.grace_s), steps.Heal())
+
+
+def _borrowed_model(author: _Author) -> None:
+    t, lender = author.moment(), author.chance.choice(author.replicas)
+    for machine in author.replicas:
+        author.add(t, talk.Model(machine, machine == lender))
+    author.say(t := author.later(t))
+    if author.chance.random() < 0.5:
+        author.outage(t + author.chance.uniform(0, 1), lender)
+
+
+def _rooms(author: _Author) -> None:
+    t = author.add(author.moment(), talk.Post(author.machine(), "hall", "hello"))
+    author.add(author.later(t), talk.Say(author.replica(), "post hall news"))
+    author.add(author.later(t), talk.Open(author.machine(), "hall"))
+
+
 _EPISODES: dict[Callable[[_Author], None], float] = {
     _outage: 0.4,
     _writes_on_both_sides: 0.3,
@@ -339,6 +386,14 @@ _EPISODES: dict[Callable[[_Author], None], float] = {
     _change_routines: 0.1,
 }
 """Each episode, and the share of seeds that turn it on."""
+_TALK: dict[Callable[[_Author], None], float] = {
+    _talk_through_faults: 0.4,
+    _interrupted_turn: 0.25,
+    _message_on_both_sides: 0.1,
+    _borrowed_model: 0.15,
+    _rooms: 0.1,
+}
+"""These come last, so that they can aim at the others' steps."""
 
 
 def generate(seed: int) -> Scenario:
@@ -351,6 +406,10 @@ def generate(seed: int) -> Scenario:
             episode(author)
     for _ in range(chance.randint(1, 4)):
         author.write(author.moment())
+    author.chance = Stream.named(seed, "talk")
+    for episode, share in _TALK.items():
+        if author.chance.random() < share:
+            episode(author)
     t = ceil(max(step.at for step in author.steps)) + 1
     if chance.random() < 0.3:  # Calm need not be whole.
         chance.choice((author.isolate, author.die))(t, author.machine())

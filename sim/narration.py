@@ -121,6 +121,12 @@ class Narrator:
                 return Line(t, "lease", f"{machine} steps down: {known['holder']} has term {known['term']}")
             case "run":
                 return self._run(event)
+            case "entry" if event["role"] == "assistant":
+                return Line(t, "run", f"{machine} answers {event['text']!r}")
+            case "entry" if event["role"] == "tool":
+                return Line(t, "run", f"{machine} uses a tool: {event['text']}")
+            case "entry":
+                return Line(t, "warning", f"{machine} ends a turn: {event['text']}")
         return None
 
     def _run(self, run: Event) -> Line:

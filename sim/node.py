@@ -181,7 +181,7 @@ class _Copied(Witness):
         if event == "copy" and self.alive:
             super().record(event, **fields)
             self.node.cluster.agenda.plan(self.node.cluster.agenda.now_s, self.node.end_copy, None)
-        elif event in ("claim", "finish"):
+        elif event in ("claim", "finish", "turn"):
             super().record(f"copy-{event}", **fields)
 
 
@@ -201,6 +201,7 @@ class Process:
         disk.before_commit = self._before_commit
         ports = Ports(node.clock, self, disk, node.stream, self, cluster.engine, self, self.witness)
         self.host = Host(node.name, ports, cluster.settings)
+        self.witness.ledger = self.host.ledger
         self._script = Script(self.host, node.clock, self.witness, cluster.specs, cluster.bot)
 
     def call(self, request: Request[Any, Any], ask: Ask | None) -> None:

@@ -67,7 +67,7 @@ class Script:
                 words = _words(order)
                 reply = _reply(order, words)
                 if bot == self._bot:
-                    self._witness.record("prompt", about=order.about, answer=reply.text)
+                    self._witness.record("prompt", message=order.about, answer=reply.text)
                 if reply.text:
                     self._later(takes_s(words) / 2, Streamed(bot, number, reply.text[: len(reply.text) // 2]))
                 self._later(takes_s(words), Completed(bot, number, reply))

@@ -61,6 +61,15 @@ SITUATIONS: dict[str, Callable[[_Events], bool]] = {
     "a pin left pending": lambda events: any(routine["pending"] for routine in _shown(events, "routines")),
     "rival bids for a slot": _differ("bid", "machine", "routine", "slot_id"),
     "a split vote": _differ("vote", "candidate", "routine", "slot_id"),
+    "a tool call": _any("entry", role="tool"),
+    "an interrupted turn": _any("entry", role="interrupted"),
+    "a cancelled turn": _any("entry", role="cancelled"),
+    "a failed turn": _any("entry", role="failed"),
+    "a message begun on both sides": _differ("turn", "machine", "message"),
+    "a borrowed model": lambda events: bool(
+        {prompt["machine"] for prompt in events["prompt"]} - {turn["machine"] for turn in events["turn"]}
+    ),
+    "an unread post": lambda events: any(room["unread"] for room in _shown(events, "rooms")),
     **{f"a death aimed at {moment}": _any("strike", moment=moment) for moment in get_args(Moment)},
 }
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
-from uberbot.sim import disk_faults, membership, steps
+from uberbot.sim import disk_faults, membership, steps, talk
 from uberbot.sim.steps import Action
 
 P = ParamSpec("P")
@@ -55,3 +55,8 @@ class Verbs(Generic[R]):
     pause = _verb(steps.Pause)
     resume = _verb(steps.Resume)
     remove = _verb(steps.Remove)
+    say = _verb(talk.Say)
+    cancel = _verb(talk.Cancel)
+    model = _verb(talk.Model)
+    post = _verb(talk.Post)
+    open = _verb(talk.Open)

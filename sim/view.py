@@ -1,11 +1,14 @@
 """What a machine would show the person, read off its actors as a `final` or `member` event."""
 
+from dataclasses import asdict
 from typing import Any, cast
 
 from uberbot.actors.addresses import replica_address
-from uberbot.actors.kinds import ENTRY, MEMORY, PROFILE, ROUTINE, Kind
+from uberbot.actors.conversation import Conversation
+from uberbot.actors.kinds import MEMORY, PROFILE, ROUTINE, Kind
 from uberbot.actors.ledger import Ledger
 from uberbot.actors.replica import Replica
+from uberbot.actors.rooms import Rooms
 from uberbot.actors.timetable import Entry
 from uberbot.actors.verbs.routines import runs
 from uberbot.core.accounts import duplicates
@@ -24,13 +27,15 @@ def stored(node: Node) -> dict[str, Any]:
     ledger, bot = node.process.host.ledger, node.cluster.bot
     memory, conflicts = _texts(ledger, MEMORY, bot)
     profile, profile_conflicts = _texts(ledger, PROFILE, bot)
+    rooms = Rooms(ledger, node.process.host.machine.roster)
     return {
         "machine": node.name,
         "memory": memory,
         "conflicts": conflicts,
         "profile": profile,
         "profile_conflicts": profile_conflicts,
-        "entries": len(list(ledger.registers(ENTRY, bot))),
+        **_conversation(ledger, bot),
+        "rooms": {room.name: {"posts": room.posts, "unread": room.unread} for room in rooms.rows()},
         "keys": len(node.disk),
     }
 
@@ -70,6 +75,19 @@ def shown(node: Node, replica: Replica) -> dict[str, Any]:
             ]
             for entry in entries
         },
+    }
+
+
+def _conversation(ledger: Ledger, bot: str) -> dict[str, Any]:
+    """`talk` is the person's messages and their turns. The routines' entries are only counted."""
+    entries = list(Conversation(ledger, bot).before())[::-1]
+    messages = {name for name, entry in entries if entry.role == "user"}
+    return {
+        "entries": len(entries),
+        "talk": [
+            {"id": name, **asdict(entry)} for name, entry in entries if name in messages or entry.about in messages
+        ],
+        "notes": [entry.text for _, entry in entries if entry.role == "note"],
     }
 
 

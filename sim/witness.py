@@ -4,8 +4,22 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from uberbot.actors.frames import Beat, Broadcast
-from uberbot.actors.kinds import BALLOT, BID, CLAIM, MEMORY, PROFILE, REPLICA, REVOKED, ROUTINE, SHARED, VOTE, ZONE
-from uberbot.actors.ledger import Change
+from uberbot.actors.kinds import (
+    BALLOT,
+    BID,
+    CLAIM,
+    ENTRY,
+    MEMORY,
+    OPEN,
+    PROFILE,
+    REPLICA,
+    REVOKED,
+    ROUTINE,
+    SHARED,
+    VOTE,
+    ZONE,
+)
+from uberbot.actors.ledger import Change, Ledger
 from uberbot.actors.messages import DiskChanged, FoundCopy, Holding, LinkChanged, Note, Ran, RunRoutine
 from uberbot.actors.ports import Store
 from uberbot.actors.verbs.promotion import CUT_OFF
@@ -29,6 +43,8 @@ class Witness:
 
     def __init__(self, machine: MachineId, bot: str, store: Store, recorder: Recorder) -> None:
         self.alive = True
+        self.ledger: Ledger | None = None
+        """The process's, once it has one."""
         self._machine = machine
         self._bot = bot
         self._store = store
@@ -108,11 +124,26 @@ class Witness:
     def _bot_changed(self, kind: str, name: str, before: Register, after: Register, *, loaded: bool) -> None:
         if kind in (MEMORY.name, PROFILE.name):
             self.record("store", kind=kind, key=name, texts={str(v.stamp): v.value for v in after.versions})
+        elif kind == OPEN.name:
+            self._turn_changed(name, after)
+        elif kind == ENTRY.name and (entry := ENTRY.read(after)) and self._is_own(after):
+            if entry.about and self._store.get(OPEN.key(self._bot, entry.about)):  # Routines have their own events.
+                self.record("entry", message=entry.about, role=entry.role, text=entry.text)
         elif kind == ZONE.name:
             self.record("zone", zone=after.shown)
         elif kind == BALLOT.name and (ballot := BALLOT.read(after)) and ballot != BALLOT.read(before):
             self._beaten = None
             self.record("ballot", **_ballot_fields(ballot), reason=ballot.reason, loaded=loaded)
+
+    def _is_own(self, register: Register) -> bool:
+        """Written by this process, and not by an earlier one whose disk was rolled back."""
+        return self.ledger is not None and register.versions[-1].stamp.origin == self.ledger.origin
+
+    def _turn_changed(self, message: str, after: Register) -> None:
+        if (state := OPEN.read(after)) and state.taker and self._is_own(after):
+            self.record("turn", message=message)
+        elif not state or state.taker:
+            self.record("taken", message=message)
 
     def _slot_changed(self, routine_id: str, kind: str, before: Register, after: Register) -> None:
         routine = ROUTINE.read(self._store.get(ROUTINE.key(self._bot, routine_id)) or EMPTY)

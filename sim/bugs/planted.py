@@ -17,6 +17,8 @@ from uberbot.actors.machine import Machine
 from uberbot.actors.messages import Call, Job, Note, RunRoutine
 from uberbot.actors.runner import Runner
 from uberbot.actors.timetable import Entry
+from uberbot.actors.turns import Turns
+from uberbot.core.entries import Ending
 from uberbot.core.lease import Reason
 from uberbot.core.pins import Wish
 from uberbot.core.registers import Register
@@ -209,3 +211,19 @@ class RevokedStaysLinked(Ledger):
 
     def table(self, kind: Kind[T], scope: str) -> Table[T]:
         return self._fill(Table(kind, scope)) if kind is REVOKED else super().table(kind, scope)
+
+
+@bug("turn-repeated", "conversation")
+class TurnRepeated(Turns):
+    """A new holder begins an interrupted turn again, and so repeats its tool calls."""
+
+    def _taker(self, message: str) -> str | None:
+        return None
+
+
+@bug("turn-dropped", "conversation")
+class TurnDropped(Turns):
+    """An interrupted turn is closed without a word, so its message is left unanswered."""
+
+    def cut_short(self, message: str, ending: Ending, why: str) -> None:
+        self._conversation.close(message)

@@ -11,6 +11,7 @@ from uberbot.sim.checks import (
     access,
     accounting,
     convergence,
+    conversation,
     durability,
     single_holder,
     slot_once,
@@ -30,6 +31,7 @@ CHECKS: dict[str, Callable[[Facts], str]] = {
     "slot-once": slot_once.check,
     "accounting": accounting.check,
     "access": access.check,
+    "conversation": conversation.check,
 }
 
 

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from uberbot.actors import codec
-from uberbot.actors.frames import Ack, Beat, Broadcast, Hello, Homecoming, Page
+from uberbot.actors.frames import Ack, Beat, Borrow, Broadcast, Hello, Homecoming, Lent, Page, Tokens, Withdraw
 from uberbot.actors.kinds import GRANT, ROUTINE
+from uberbot.core.completions import Failure, Message, Order, Prompt, Reply, ToolCall, ToolSpec
 from uberbot.core.lease import Ballot
 from uberbot.core.pins import Grant
 from uberbot.core.registers import Register, Version
@@ -26,11 +27,21 @@ def tuples(items):
 registers = st.builds(
     Register, tuples(st.builds(Version, stamps, counts, st.none() | st.text())), tuples(st.tuples(st.text(), counts))
 )
+calls = tuples(st.builds(ToolCall))
+prompts = st.builds(Prompt, messages=tuples(st.builds(Message, calls=calls)), tools=tuples(st.builds(ToolSpec)))
+news = st.one_of(
+    st.builds(Beat, ballots),
+    st.builds(Homecoming, ballots),
+    st.builds(Tokens),
+    st.builds(Borrow, order=st.builds(Order, prompts)),
+    st.builds(Withdraw),
+    st.builds(Lent, reply=st.builds(Reply, calls=calls, failure=st.none() | st.builds(Failure))),
+)
 frames = st.one_of(
     st.builds(Hello, st.text(), counts, vectors),
     st.builds(Page, tuples(st.tuples(st.text(), registers)), st.none() | vectors, counts, counts),
     st.builds(Ack),
-    st.builds(Broadcast, st.text(), counts, st.text(), st.builds(Beat, ballots) | st.builds(Homecoming, ballots)),
+    st.builds(Broadcast, st.text(), counts, st.text(), news),
 )
 
 

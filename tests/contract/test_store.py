@@ -46,6 +46,22 @@ def test_a_scan_takes_its_prefix_literally(store):
     assert [key for key, _ in store.scan("%")] == ["%/a"]
 
 
+def test_a_span_is_bounded_at_both_ends_and_in_count(store):
+    for key in "cadbe":
+        store.put(key, register(key))
+    assert [key for key, _ in store.span("a", "e", 9)] == ["b", "c", "d"]
+    assert [key for key, _ in store.span("a", "e", 2)] == ["b", "c"]
+    assert store.span("a", "e", 2, backwards=True) == [("d", register("d")), ("c", register("c"))]
+    assert store.span("e", "a", 2) == []
+
+
+def test_a_word_finds_the_memories_that_changed_last(store):
+    for key, text in ("b/memory/x", "tea"), ("b/memory/a", "tea"), ("b/memory/y", "tea"), ("b/memory/z", "rum"):
+        store.put(key, register(text))
+    store.put("other/memory/x", register("tea"))
+    assert store.having("b/memory/", "tea", 2) == ["b/memory/y", "b/memory/a"]
+
+
 MEMORIES = {
     "wifi": "The password is on the fridge",
     "trip": "下个月去北京出差",
@@ -120,5 +136,6 @@ def test_the_two_stores_cannot_be_told_apart(operations, vector):
                 store.rollback()
             else:
                 store.put(*operation)
-        views.append((list(store.changes(0)), list(store.scan("b/")), store.covered_until(vector), store.progress()))
+        ranges = list(store.scan("b/")), store.span("b/memory/x", "z", 2, backwards=True)
+        views.append((list(store.changes(0)), ranges, store.covered_until(vector), store.progress()))
     assert views[0] == views[1]
