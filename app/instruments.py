@@ -107,6 +107,7 @@ class _Tracer:
             raise BadInput(f"cannot write the trace to {path}: {error.strerror}; choose another place") from None
         self._roster = station.roster
         self._ports = station.host.ports
+        self._ledger = station.host.ledger
         self._commit = station.host.commit
         self._bot: str | None = None
         self._witness: Witness | None = None
@@ -154,6 +155,7 @@ class _Tracer:
             if self._witness:
                 self._witness.end()
             self._bot, self._witness = bot, Witness(self._roster.me, bot, self._ports.store, self)
+            self._witness.ledger = self._ledger
 
 
 @verb("conclude")

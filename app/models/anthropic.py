@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import Any
 
 import anthropic
-import httpx2
 
 from uberbot.app.models.backend import CUT, GARBLED, UNREACHABLE, Answer, Failed, echoed, key_of, refusal, silent
 from uberbot.app.settings import Model
@@ -35,10 +34,9 @@ class Client:
             return await self._stream(prompt, answer)
         except anthropic.APIStatusError as error:
             raise Failed(refusal(error.status_code, error.body, error.response.headers, self._key)) from None
-        # Once a stream has begun, this SDK lets its transport's errors through.
-        except (anthropic.APITimeoutError, httpx2.TimeoutException):
+        except anthropic.APITimeoutError:
             raise Failed(silent(self._model)) from None
-        except (anthropic.APIConnectionError, httpx2.RequestError):
+        except anthropic.APIConnectionError:
             raise Failed(UNREACHABLE) from None
         except (ValueError, TypeError, AttributeError):  # The SDK does not validate what it is sent.
             raise Failed(GARBLED) from None

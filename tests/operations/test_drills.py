@@ -58,7 +58,7 @@ def test_real_processes_keep_the_promises_and_the_judge_would_know_if_not(tmp_pa
     for result in split, deaths:
         details = {check.name: check.detail for check in result.checks}
         assert result.ok, details
-        assert [name for name, detail in details.items() if detail.startswith("nothing")] == ["access"]
+        assert [name for name, detail in details.items() if detail.startswith("nothing")] == ["access", "conversation"]
         assert details["durability"].startswith("2 acknowledged")
         assert result.facts.events["run"]
     assert [final["conflicts"] for final in split.facts.finals.values()] == [{"dentist": ["Monday"]}] * 2
