@@ -16,6 +16,7 @@ from uberbot.actors.ledger import Ledger
 from uberbot.actors.link import Link
 from uberbot.actors.machine import Machine
 from uberbot.actors.messages import Call, DiskChanged, Report, Restarted, Woke
+from uberbot.actors.plane_upkeep import Upkeep
 from uberbot.actors.ports import Ports
 from uberbot.actors.replica import Replica
 from uberbot.actors.requests import BotRequest, CatchUp, Stop
@@ -36,6 +37,7 @@ class Parts:
     cell: type[Cell] = Cell
     ledger: type[Ledger] = Ledger
     machine: type[Machine] = Machine
+    upkeep: type[Upkeep] = Upkeep
     link: type[Link] = Link
     dialer: type[Dialer] = Dialer
     exchange: type[Exchange] = Exchange

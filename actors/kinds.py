@@ -13,11 +13,13 @@ from uberbot.core.entries import Entry, Open
 from uberbot.core.lease import Ballot
 from uberbot.core.members import Member
 from uberbot.core.pins import Consent, Grant, Wish
+from uberbot.core.plane import BotCard
 from uberbot.core.registers import Register
 from uberbot.core.rooms import Post, Tally
 from uberbot.core.routines import Active, Routine
 from uberbot.core.slots import Claim
 from uberbot.core.stamps import MachineId
+from uberbot.core.threads import Answer, Thread
 from uberbot.core.votes import Bid, Vote
 
 T = TypeVar("T")
@@ -73,6 +75,12 @@ REPLICA = Kind("replica", str, "latest")
 REVOKED = Kind("revoked", bool, "highest")
 MODEL = Kind("model", str, "latest")
 """What the machine's model is called. Its address and key stay on the machine."""
+BOTS = Kind("bots", tuple[BotCard, ...], "latest")
+"""The machine's ordinary bots."""
+
+# In the shared scope, named by a machine and one of its places for threads.
+THREAD = Kind("thread", Thread, "latest")
+ANSWER = Kind("answer", Answer, "latest")
 
 # In the shared scope. A post is named by its room and id; a tally by its room, origin and author.
 POST = Kind("post", Post, "latest")

@@ -87,11 +87,11 @@ class Ledger:
     def read(self, kind: Kind[T], scope: str, name: str = "") -> T | None:
         return kind.read(self.register(kind, scope, name))
 
-    def table(self, kind: Kind[T], scope: str) -> Table[T]:
+    def table(self, kind: Kind[T], scope: str, form: type[Table[T]] = Table) -> Table[T]:
         """Keeps a kind in memory from now on, and wakes the machine and its replicas when it changes."""
         prefix = kind.key(scope)
         if prefix not in self._tables:
-            self._tables[prefix] = self._fill(Table(kind, scope))
+            self._tables[prefix] = self._fill(form(kind, scope))
         return self._tables[prefix]
 
     def stamp(self) -> Stamp:

@@ -34,6 +34,9 @@ class Machine:
         self.me = me
         self.roster = Roster(cell.ledger, me)
         self.reach = Reach(frozenset(), frozenset({me}))
+        self.links_revision = 0
+        """Rises when the reach changes, or why a link is down."""
+        self._upkeep = cell.host.parts.upkeep(cell, self.roster)
         self._published = cell.ledger.table(LINKS, SHARED)
         self._links: dict[MachineId, LinkStatus] = {}
         self._bots: list[str] = []
@@ -78,6 +81,8 @@ class Machine:
             case LinkStatus(peer) if peer in self._links:
                 if message.up != self._links[peer].up:
                     self._surveyed = -1
+                if message.problem != self._links[peer].problem:
+                    self._links_changed()
                 self._links[peer] = message
             case Gone():
                 self._tell_replicas(message, message)
@@ -107,7 +112,7 @@ class Machine:
             self._publish()
         if self._syncs or self._catch_ups or self._stops:
             self._conclude()
-        return min(self._publish_s, self._stop_s, correct_s)
+        return min(self._publish_s, self._stop_s, correct_s, self._upkeep.settle())
 
     def _correct(self) -> float:
         """Rewrites this machine's record if a restored disk or a copy has left another. Returns when to look again."""
@@ -178,11 +183,16 @@ class Machine:
         reach = Reach(frozenset(linked), reachable(self.me, linked, published) & {self.me, *self._links})
         if reach != self.reach:
             self.reach = reach
+            self._links_changed()
             self._tell_replicas(reach, Reach)
         if linked == self._published.get(self.me, ()):
             self._publish_s = inf
         elif self._publish_s == inf:  # Links tend to change together, and one write can say it all.
             self._publish_s = self.cell.clock.monotonic_s() + min(1.0, self.cell.host.timing.stagger_s)
+
+    def _links_changed(self) -> None:
+        self.links_revision = self.cell.host.next_number()
+        self.cell.note(self.reach)
 
     def _publish(self) -> None:
         self._publish_s = inf

@@ -240,4 +240,6 @@ class Ran:
     failed: bool
 
 
-Note: TypeAlias = DiskChanged | Holding | LinkChanged | Broadcast | FoundCopy | RunRoutine | Ran | Tokens | Failure
+Note: TypeAlias = (
+    DiskChanged | Holding | Reach | LinkChanged | Broadcast | FoundCopy | RunRoutine | Ran | Tokens | Failure
+)

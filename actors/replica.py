@@ -19,6 +19,7 @@ from uberbot.actors.messages import (
     Woke,
 )
 from uberbot.actors.models import Models
+from uberbot.actors.plane_turns import TurnThreads
 from uberbot.actors.reporter import Reporter
 from uberbot.actors.requests import serve
 from uberbot.actors.roster import Roster, is_ordinary
@@ -44,6 +45,7 @@ class Replica:
         self.models = Models(self)
         self.turns = cell.host.parts.turns(self)
         self.reporter = Reporter(self)
+        self.threads = TurnThreads(self)
 
     @property
     def zone(self) -> str:
@@ -91,6 +93,8 @@ class Replica:
             due_s = min(due_s, self.runner.settle(now_s))
         if self.conversation.open or self.turns.running:
             due_s = min(due_s, self.turns.settle(now_s))
+        if self.turns.running.keys() != self.threads.shown:
+            self.threads.settle()
         if self.models.debts or self.models.loans:
             due_s = min(due_s, self.models.settle(now_s))
         return due_s

@@ -9,19 +9,9 @@ from uberbot.actors.roster import Roster, is_ordinary
 from uberbot.core.entries import entry_id, written_s
 from uberbot.core.errors import BadInput, Refused, unknown
 from uberbot.core.limits import MESSAGE_BYTES_MAX, ROOMS_MAX, checked_text
+from uberbot.core.plane_rows import RoomRow
 from uberbot.core.rooms import Author, Post, Tally, checked_room
 from uberbot.core.timetext import format_instant
-
-
-@dataclass(frozen=True, slots=True)
-class RoomRow:
-    name: str
-    unread: int
-    posts: int
-    last: str
-    """When the latest post was made."""
-    members: list[str]
-    """Who has posted. Another machine's ordinary bot is `MACHINE~NAME`."""
 
 
 @dataclass(frozen=True, slots=True)

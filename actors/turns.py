@@ -184,5 +184,7 @@ class Turns:
     def _end(self, turn: Turn, ending: Ending, text: str) -> None:
         del self.running[turn.about]
         self._conversation.end(turn.about, ending, text)
+        if ending == "failed":
+            self._replica.threads.fail(turn.run, text)
         if turn.run:
             self._replica.reporter.answered(turn.run, text, failed=ending != "assistant")

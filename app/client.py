@@ -116,10 +116,43 @@ class Client:
         records: list[Record] = self.call(verb, **arguments)
         return records
 
-    # Machines.
+    # The status plane.
 
-    def status(self) -> Record:
-        return self._record("status")
+    def status(self, *, machine: str | None = None) -> Record:
+        return self._record("status", machine=machine)
+
+    def status_counts(self) -> str:
+        """Such as "3 need you · 7 running", without the cost of the rows."""
+        return str(self.call("status_counts"))
+
+    def await_status(self, key: str | None = None) -> str:
+        """The plane's key, as soon as it differs from `key`, or else after a while."""
+        return str(self.call("await_status", key=key))
+
+    def report_thread(
+        self,
+        id: str,  # noqa: A002 (the row's field)
+        state: str,
+        title: str | None = None,
+        project: str | None = None,
+        *,
+        detail: str = "",
+        pid: int | None = None,
+    ) -> Record:
+        """With a `pid`, the thread fails if that process ends while it runs or waits."""
+        return self._record("report_thread", id=id, state=state, title=title, project=project, detail=detail, pid=pid)
+
+    def answer_thread(self, code: str, verdict: str) -> Record:
+        """`code` is a row's `ask`, and `verdict` is "allow" or "deny"."""
+        return self._record("answer_thread", ask=code, verdict=verdict)
+
+    def dismiss_thread(self, thread_id: str) -> Record:
+        return self._record("dismiss_thread", id=thread_id)
+
+    def web(self, url: str | None = None, *, sign_out: bool = False) -> Record:
+        return self._record("web", url=url, sign_out=sign_out)
+
+    # Machines.
 
     def invite(self, expires: str = "1h") -> Record:
         return self._record("invite", expires=expires)

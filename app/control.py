@@ -16,14 +16,15 @@ import trio
 from uberbot.actors import requests, verbs
 from uberbot.actors.codec import converter
 from uberbot.actors.requests import VERBS
-from uberbot.app import configuring, errands, following
+from uberbot.app import configuring, errands, following, plane_watch
 from uberbot.app.folder import Folder
 from uberbot.app.station import Station
+from uberbot.app.web import serving
 from uberbot.core.errors import BadInput, Refused, unknown
 from uberbot.core.limits import CLIENTS_MAX, REQUEST_BYTES_MAX, REQUEST_VALUES_MAX
 
 # Importing a module of verbs is what offers them.
-_MODULES = [configuring, errands, following]
+_MODULES = [plane_watch, serving, configuring, errands, following]
 verbs.load()
 _to_json = json.JSONEncoder(separators=(",", ":"), default=converter.unstructure).encode
 

@@ -23,6 +23,7 @@ class Folder:
         self.socket = self.path / "control.sock"
         self.model = self.path / "model.json"
         self.targets = self.path / "notify.json"
+        self.web_key = self.path / "web.json"
         self.backups = self.path / "backups"
 
     def bot(self, bot_id: str) -> Path:

@@ -12,8 +12,9 @@ import socket
 import sqlite3
 import ssl
 from collections.abc import AsyncIterator, Mapping
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
 import trio
 
@@ -25,9 +26,11 @@ from uberbot.app.configuring import offer_model
 from uberbot.app.durable import drafting
 from uberbot.app.folder import Folder
 from uberbot.app.locking import locked
+from uberbot.app.plane_watch import watch_processes
 from uberbot.app.snapshot import Damaged, Snapshot
 from uberbot.app.station import Station
 from uberbot.app.store import SqliteStore
+from uberbot.app.web import serving
 from uberbot.core.errors import BadInput, Refused
 from uberbot.core.members import Member
 from uberbot.core.timing import Timing
@@ -48,6 +51,8 @@ class Options:
     advertise: str | None
     detours: Mapping[str, str]
     timing: Timing
+    web: Endpoint | Literal["off"] | None = None
+    """None is a free port on loopback."""
     trace: str | None = field(default=None, kw_only=True)
     clock_file: str | None = field(default=None, kw_only=True)
 
@@ -55,7 +60,7 @@ class Options:
 def run(folder: Folder, options: Options) -> None:
     """Returns once the machine has stopped cleanly."""
     os.umask(0o077)
-    with locked(folder), _listen(options.listen) as peers:
+    with locked(folder), _listen(options.listen, "--listen") as peers:
         identity = _identity(folder)
         _check(folder)
         with closing(SqliteStore(folder.store)) as store:
@@ -82,11 +87,17 @@ def _check(folder: Folder) -> None:
         raise Refused(f"{folder.store} is damaged ({damage}), and was left alone; run `uberbot doctor`") from None
 
 
-def _listen(endpoint: Endpoint) -> socket.socket:
+def _listen(endpoint: Endpoint, option: str) -> socket.socket:
     try:
         return socket.create_server(endpoint, family=socket.AF_INET6 if ":" in endpoint.host else socket.AF_INET)
     except OSError as error:
-        raise Refused(f"cannot listen on {endpoint}: {error.strerror}; pick another address with --listen") from None
+        raise Refused(f"cannot listen on {endpoint}: {error.strerror}; pick another address with {option}") from None
+
+
+def _listen_for_visitors(options: Options) -> AbstractContextManager[socket.socket | None]:
+    if options.web == "off":
+        return nullcontext()
+    return _listen(options.web, "--web") if options.web else serving.listen_by_default()
 
 
 def _identity(folder: Folder) -> Identity:
@@ -104,7 +115,7 @@ def _identity(folder: Folder) -> Identity:
 
 async def _live(folder: Folder, options: Options, identity: Identity, store: SqliteStore, peers: socket.socket) -> None:
     listening = Endpoint(*peers.getsockname()[:2])
-    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+    with _listen_for_visitors(options) as visitors, trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         async with trio.open_nursery() as nursery:
             station = Station(nursery, folder, identity, store, options.timing, options.detours)
             if options.trace or options.clock_file:
@@ -122,6 +133,10 @@ async def _live(folder: Folder, options: Options, identity: Identity, store: Sql
             nursery.start_soon(station.network.serve, trio.SocketListener(trio.socket.from_stdlib_socket(peers)))
             nursery.start_soon(_tidy, station, store)
             nursery.start_soon(_end_if_copy, station)
+            nursery.start_soon(watch_processes, station)
+            if visitors:
+                page = serving.open_door(station, visitors, nursery)
+                _log.info("the page is on %s; sign in with `uberbot web`", page)
             nursery.start_soon(_stop_on, signals, station, nursery.cancel_scope)
             with control.listen(folder) as clients:
                 nursery.start_soon(control.serve, station, clients)

@@ -23,6 +23,7 @@ from uberbot.app.clock import RealClock, WatchfulCell
 from uberbot.app.folder import Folder
 from uberbot.app.jobs import RealJobs
 from uberbot.app.store import SqliteStore
+from uberbot.app.web.door import Door
 from uberbot.app.witness import LogWitness
 from uberbot.core.errors import BadInput, Refused
 from uberbot.core.stamps import MachineId
@@ -57,6 +58,8 @@ class Station:
         """`detours` are addresses to dial in place of the advertised ones, by machine name."""
         self.folder = folder
         self.identity = identity
+        self.door: Door | None = None
+        """The web page's, if one is served."""
         self.bots_lock = trio.Lock()
         """Held by an errand from its first look at a bot until its folder has followed."""
         self.network = TlsNetwork(nursery, identity, self, lambda peer: detours.get(self.roster.name(peer)))

@@ -7,7 +7,7 @@ import trio
 
 from uberbot.actors.frames import Tokens
 from uberbot.actors.ledger import Change
-from uberbot.actors.messages import DiskChanged, FoundCopy, Holding, LinkChanged, Note
+from uberbot.actors.messages import DiskChanged, FoundCopy, Holding, LinkChanged, Note, Reach
 from uberbot.core.completions import Failure
 from uberbot.core.stamps import MachineId
 
@@ -23,7 +23,7 @@ class LogWitness:
         self._name_of = name_of
 
     def stirred(self) -> trio.Event:
-        """Set by the next commit, streamed token or retry: by whatever may change a conversation's feed."""
+        """Set by the next commit, streamed token, retry or change of reach: by all that changes a feed or a plane."""
         if self._stirred is None:
             self._stirred = trio.Event()
         return self._stirred
@@ -51,7 +51,7 @@ class LogWitness:
                 _log.error("the disk failed (%s); no lease, links or writes until it works again", fault)
             case FoundCopy():
                 self.found_copy.set()
-            case Tokens() | Failure():
+            case Tokens() | Failure() | Reach():
                 self._stir()
 
     def failed(self, address: str, error: Exception) -> None:

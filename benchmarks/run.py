@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-NAMES = ["engine", "machines", "notebooks", "growth", "conversation"]
+NAMES = ["engine", "machines", "plane", "notebooks", "growth", "conversation"]
 
 
 def _line(row):

@@ -118,6 +118,7 @@ def _sections(setting: Setting, memory: Recollection, tools: Sequence[ToolSpec],
             f"You are {setting.name}, the person's uberbot: their one main bot across all their projects and machines."
             " Your memory, routines and this conversation are the same on every machine."
             f" You are running on the machine {setting.machine}."
+            " plane_read shows what needs the person and what is running everywhere, and machine_list the machines."
         )
     else:
         yield f"You are {setting.name}, one of the person's bots. You live on the machine {setting.machine}."

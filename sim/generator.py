@@ -12,8 +12,9 @@ from math import ceil, comb
 import networkx as nx
 
 from uberbot.actors.kinds import PROFILE_FIELDS
+from uberbot.core.threads import STATES, Verdict
 from uberbot.core.timing import Timing
-from uberbot.sim import disk_faults, membership, steps, talk
+from uberbot.sim import disk_faults, membership, steps, talk, threads
 from uberbot.sim.agenda import Stream
 from uberbot.sim.node import Moment
 from uberbot.sim.routine_spec import RoutineSpec
@@ -364,6 +365,21 @@ def _rooms(author: _Author) -> None:
     author.add(author.later(t), talk.Open(author.machine(), "hall"))
 
 
+def _threads(author: _Author, chance: Stream, until_s: float) -> None:
+    """Reports fall just before other steps, to be caught by their faults. They have a random stream of their own."""
+    moments = [step.at for step in author.steps]
+    for number in range(chance.choice((0, 0, 1, 2))):
+        owner, answerer = chance.choice(author.machines), chance.choice(author.machines)
+        for state in chance.choices(("approval", *STATES), k=chance.randint(1, 3)):
+            t = chance.choice(moments) - chance.choice((0.001, 0.05, 3))
+            author.add(t, threads.Report(owner, f"job{number}", state, f"t{t:.0f}"))
+            if state in ("approval", "failed") and chance.random() < 0.6:
+                verdict: Verdict = chance.choice(("allow", "deny")) if state == "approval" else "dismiss"
+                author.add(
+                    min(t + chance.choice((2, 60)), until_s), threads.Answer(answerer, owner, f"job{number}", verdict)
+                )
+
+
 _EPISODES: dict[Callable[[_Author], None], float] = {
     _outage: 0.4,
     _writes_on_both_sides: 0.3,
@@ -411,6 +427,7 @@ def generate(seed: int) -> Scenario:
         if author.chance.random() < share:
             episode(author)
     t = ceil(max(step.at for step in author.steps)) + 1
+    _threads(author, Stream.named(seed, "threads"), t)
     if chance.random() < 0.3:  # Calm need not be whole.
         chance.choice((author.isolate, author.die))(t, author.machine())
     calm_s = timing.grace_s * 2 + len(author.machines) * (timing.stagger_s + 10)

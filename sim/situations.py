@@ -52,6 +52,7 @@ SITUATIONS: dict[str, Callable[[_Events], bool]] = {
         len(store["texts"]) > 1 and None in store["texts"].values() for store in events["store"]
     ),
     "a routine in conflict": lambda events: any(routine["conflicts"] for routine in _shown(events, "routines")),
+    "an answer from another machine": lambda events: any(found["of"] != found["machine"] for found in events["answer"]),
     "a late run": _any("run", late=True),
     "a duplicate": _differ("claim", "origin", "routine", "slot_id"),
     "a missed slot": _state("missed"),

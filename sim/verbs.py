@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
-from uberbot.sim import disk_faults, membership, steps, talk
+from uberbot.sim import disk_faults, membership, steps, talk, threads
 from uberbot.sim.steps import Action
 
 P = ParamSpec("P")
@@ -49,6 +49,8 @@ class Verbs(Generic[R]):
     unlink = _verb(membership.Unlink)
     link = _verb(membership.Link)
     copy = _verb(membership.Copy)
+    report = _verb(threads.Report)
+    answer = _verb(threads.Answer)
     add = _verb(steps.Add)
     pin = _verb(steps.Pin)
     reword = _verb(steps.Reword)

@@ -11,6 +11,7 @@ from uberbot.actors.replica import Replica
 from uberbot.actors.rooms import Rooms
 from uberbot.actors.timetable import Entry
 from uberbot.actors.verbs.routines import runs
+from uberbot.actors.verbs.status import ShowStatus
 from uberbot.core.accounts import duplicates
 from uberbot.core.timetext import format_instant
 from uberbot.sim.node import Node
@@ -28,8 +29,15 @@ def stored(node: Node) -> dict[str, Any]:
     memory, conflicts = _texts(ledger, MEMORY, bot)
     profile, profile_conflicts = _texts(ledger, PROFILE, bot)
     rooms = Rooms(ledger, node.process.host.machine.roster)
+    machine = node.process.host.machine
+    plane = ShowStatus(idle=False).apply(machine)
+    # A machine's own bots are read at their source, so that the others' lists have something to be wrong about.
+    bots = [(node.name, machine.roster.bot_name(own)) for own in machine.roster.ordinary]
+    bots += [(row.machine, row.name) for row in plane.bots if row.machine != node.name]
     return {
         "machine": node.name,
+        "threads": [[row.machine, row.id.rpartition("~")[2], row.state, row.title] for row in plane.need + plane.run],
+        "bots": sorted(map(list, bots)),
         "memory": memory,
         "conflicts": conflicts,
         "profile": profile,

@@ -16,6 +16,7 @@ from uberbot.actors.kinds import (
     REVOKED,
     ROUTINE,
     SHARED,
+    THREAD,
     VOTE,
     ZONE,
 )
@@ -110,12 +111,21 @@ class Witness:
             if kind == REPLICA.name and name == self._machine:
                 self._joined = after.shown == self._bot
                 self.record("replica", joined=self._joined)
+            elif kind == THREAD.name and name.rpartition("/")[0] == self._machine:
+                self._thread_changed(before, after)
             elif kind == REVOKED.name:
                 self._record_revoked()
         elif scope == self._bot:
             self._bot_changed(kind, name, before, after, loaded=loaded)
         elif scope.startswith(f"{self._bot}:") and machine_of(after.versions[-1].stamp.origin) == self._machine:
             self._slot_changed(scope.partition(":")[2], kind, before, after)
+
+    def _thread_changed(self, before: Register, after: Register) -> None:
+        if now := THREAD.read(after):
+            fields = {"state": now.state, "title": now.title, "subject": now.subject, "in_process": bool(now.origin)}
+            self.record("thread", thread=now.id, **fields)
+        elif was := THREAD.read(before):
+            self.record("thread", thread=was.id, state=None, title="", subject="", in_process=False)
 
     def _record_revoked(self) -> None:
         rows = self._store.scan(prefix := REVOKED.key(SHARED))

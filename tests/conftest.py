@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -20,3 +23,15 @@ def make(request):
 
     yield world
     assert [check.detail for world in worlds for check in world.result().checks if not check.ok] == []
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+    expect.set_options(timeout=30_000)
+    cheap = ["--disable-gpu", "--disable-software-rasterizer"]  # Emulating a GPU costs more than the pages do.
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=cheap) as browser:
+        yield browser

@@ -6,6 +6,7 @@ from itertools import chain
 from uberbot.actors.kinds import BOT, LOCAL, PROFILE, PROFILE_FIELDS, ZONE
 from uberbot.actors.ledger import Ledger
 from uberbot.actors.machine import Machine
+from uberbot.actors.plane_upkeep import list_bots
 from uberbot.actors.replica import Replica
 from uberbot.actors.requests import BotRequest, MachineRequest, verb
 from uberbot.actors.roster import Roster, is_ordinary
@@ -124,6 +125,7 @@ class EditBot(BotRequest[Profile]):
             replica.roster.check_bot_name_is_free(self.name, but_for=replica.bot)
         for edit in edits:
             edit.apply(replica)
+        list_bots(replica.ledger, replica.roster)
         return ShowBot().apply(replica)
 
 

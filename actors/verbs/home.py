@@ -8,14 +8,8 @@ from uberbot.actors.replica import Replica
 from uberbot.actors.requests import BotRequest, verb
 from uberbot.actors.roster import Roster, is_ordinary
 from uberbot.core.errors import Refused
+from uberbot.core.plane_rows import Home
 from uberbot.core.timetext import parse_zone
-
-
-@dataclass(frozen=True, slots=True)
-class Home:
-    holder: str | None
-    term: int
-    chosen: str | None
 
 
 def home_of(ledger: Ledger, roster: Roster, uid: str) -> Home:

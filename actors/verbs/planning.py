@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
-from typing import Literal
 
 from uberbot.actors.kinds import ZONE
 from uberbot.actors.ledger import Ledger
@@ -15,33 +14,13 @@ from uberbot.actors.verbs.routines import AddRoutine, PinRoutine, runs
 from uberbot.core.accounts import State
 from uberbot.core.errors import BadInput
 from uberbot.core.limits import RUNS_LISTED_MAX
-from uberbot.core.routines import Action, Mode
+from uberbot.core.plane_rows import RoutineRow
 from uberbot.core.schedules import Cron, Every, Once, Schedule
 from uberbot.core.stamps import machine_of
 from uberbot.core.timetext import format_instant, parse_duration, parse_zone
 from uberbot.core.when import parse_when
 
 _NEXT_SHOWN = 3
-
-
-@dataclass(frozen=True, slots=True)
-class RoutineRow:
-    id: str
-    name: str
-    bot: str
-    schedule: str
-    zone: str
-    action: Action
-    text: str
-    mode: Mode
-    pin: str | None
-    pending_pin: str | None
-    """The machine that the pin is still on its way to, or "none" if it is being removed."""
-    state: Literal["running", "waiting", "paused", "done"]
-    next: list[str]
-    ran: int
-    failed: int
-    """Over the routine's whole life, though only its latest runs are listed."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from uberbot.actors.machine import Machine
 from uberbot.actors.replica import Replica
 from uberbot.actors.requests import BotRequest, MachineRequest, verb
-from uberbot.actors.rooms import PostRow, RoomRow, Rooms
+from uberbot.actors.rooms import PostRow, Rooms
 from uberbot.core.limits import checked_count
+from uberbot.core.plane_rows import RoomRow
 from uberbot.core.rooms import PERSON, Author
 
 

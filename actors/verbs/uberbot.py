@@ -8,16 +8,8 @@ from uberbot.actors.machine import Machine
 from uberbot.actors.requests import MachineRequest
 from uberbot.core.errors import Refused
 from uberbot.core.lease import Ballot
+from uberbot.core.plane_rows import Offer
 from uberbot.core.stamps import MachineId
-
-
-@dataclass(frozen=True, slots=True)
-class Offer:
-    uid: str
-    name: str
-    look: str
-    machine: MachineId
-    """A machine that keeps it."""
 
 
 def found(ledger: Ledger, me: MachineId, uid: str, name: str, zone: str) -> None:

@@ -10,6 +10,9 @@ from uberbot.core.errors import BadInput, Refused
 _MODULES = {
     "up": "up",
     "status": "status",
+    "web": "plane_web",
+    "thread": "threads",
+    "hooks": "hooks",
     "invite": "links",
     "link": "links",
     "unlink": "links",

@@ -17,7 +17,9 @@ _GRACE_S_MIN = 0.1
 @click.option("--listen", default="0.0.0.0:7433", show_default=True, metavar="HOST:PORT", help="Where peers connect.")
 @click.option("--advertise", metavar="HOST:PORT", help="The only address that peers are told to dial.")
 @click.option("--dial", multiple=True, metavar="NAME=HOST:PORT", help="Dial a peer here, whatever it advertises.")
-@click.option("--web", type=click.Choice(["off"]), expose_value=False, help="Serve no web page.")
+@click.option(
+    "--web", metavar="HOST:PORT|off", help="Where to serve the page.  [default: 127.0.0.1:7434, or the next free port]"
+)
 @click.option(
     "--log", type=click.Path(dir_okay=False), help="Log here, in files of bounded size, and not to the terminal."
 )
@@ -31,6 +33,7 @@ def up(
     listen: str,
     advertise: str | None,
     dial: tuple[str, ...],
+    web: str | None,
     log: str | None,
     trace: str | None,
     clock_file: str | None,
@@ -44,6 +47,7 @@ def up(
     from sys import stderr, stdout
 
     from uberbot.app import logs, runtime
+    from uberbot.app.web import serving
     from uberbot.core.members import checked_machine_name
     from uberbot.core.timing import Timing
     from uberbot.transport.endpoints import Endpoint, parse_address
@@ -59,6 +63,7 @@ def up(
         None if advertise is None else address(advertise),
         {peer: address(text) for peer, _, text in (entry.rpartition("=") for entry in dial)},
         Timing(_grace_s()),
+        None if web is None else "off" if web == "off" else serving.parse_endpoint(web),
         trace=trace,
         clock_file=clock_file,
     )

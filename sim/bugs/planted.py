@@ -1,6 +1,6 @@
 """Planted bugs. Each is a subclass of one part of a machine, and its docstring is its summary."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from math import inf
 from typing import Any, TypeVar
@@ -11,10 +11,11 @@ from uberbot.actors.exchange import Exchange
 from uberbot.actors.frames import Broadcast, Page
 from uberbot.actors.holder import Holder
 from uberbot.actors.host import Parts
-from uberbot.actors.kinds import CLAIM, REVOKED, Kind
+from uberbot.actors.kinds import CLAIM, REVOKED, THREAD, Kind
 from uberbot.actors.ledger import Ledger, Missing, Table
 from uberbot.actors.machine import Machine
 from uberbot.actors.messages import Call, Job, Note, RunRoutine
+from uberbot.actors.plane_upkeep import Upkeep
 from uberbot.actors.runner import Runner
 from uberbot.actors.timetable import Entry
 from uberbot.actors.turns import Turns
@@ -209,8 +210,8 @@ class InterruptedAsRan(Runner):
 class RevokedStaysLinked(Ledger):
     """A revocation is stored and passed on, but the running machine does not act on it."""
 
-    def table(self, kind: Kind[T], scope: str) -> Table[T]:
-        return self._fill(Table(kind, scope)) if kind is REVOKED else super().table(kind, scope)
+    def table(self, kind: Kind[T], scope: str, form: type[Table[T]] = Table) -> Table[T]:
+        return self._fill(Table(kind, scope)) if kind is REVOKED else super().table(kind, scope, form)
 
 
 @bug("turn-repeated", "conversation")
@@ -227,3 +228,27 @@ class TurnDropped(Turns):
 
     def cut_short(self, message: str, ending: Ending, why: str) -> None:
         self._conversation.close(message)
+
+
+@bug("first-report-only", "plane")
+class FirstReportOnly(Ledger):
+    """Another machine's thread is taken in once, and its later reports are ignored."""
+
+    def absorb(self, rows: Iterable[tuple[str, Register]], vector: Vector | None) -> None:
+        super().absorb([row for row in rows if not (f"/{THREAD.name}/" in row[0] and self.store.get(row[0]))], vector)
+
+
+@bug("answer-unheard", "plane")
+class AnswerUnheard(Upkeep):
+    """A machine stores the person's answer to one of its threads, and does not act on it."""
+
+    def _heed(self) -> None:
+        return
+
+
+@bug("dead-turn-works-on", "plane")
+class DeadTurnWorksOn(Upkeep):
+    """After a restart, what the last process left waiting is still shown as it was."""
+
+    def _round(self) -> None:
+        self._round_s = inf

@@ -13,6 +13,7 @@ from uberbot.sim.checks import (
     convergence,
     conversation,
     durability,
+    plane,
     single_holder,
     slot_once,
     stability,
@@ -32,6 +33,7 @@ CHECKS: dict[str, Callable[[Facts], str]] = {
     "accounting": accounting.check,
     "access": access.check,
     "conversation": conversation.check,
+    "plane": plane.check,
 }
 
 

@@ -57,8 +57,7 @@ def _compare(ours: Event, theirs: Event, recent: set[str]) -> None:
 
 def _reach(facts: Facts, group: Group) -> None:
     """Each replica knows which machines are away, once a stalled link has had time to show itself."""
-    last = facts.eras[-1]
-    if last.flaky or facts.end_s - last.start_s < facts.settle_s(last) + facts.timing.deadline_s + 1:
+    if not facts.knows_who_is_away:
         return
     for machine in sorted(group & facts.finals.keys()):
         if (reachable := facts.finals[machine]["reachable"]) != sorted(group):

@@ -115,6 +115,12 @@ class Facts:
         last = self.eras[-1]
         return last.groups if self.end_s - last.start_s >= self.settle_s(last) else []
 
+    @cached_property
+    def knows_who_is_away(self) -> bool:
+        """By the end, every stalled link has had time to show itself."""
+        last = self.eras[-1]
+        return not last.flaky and self.end_s - last.start_s >= self.settle_s(last) + self.timing.deadline_s + 1
+
     def settled(self, era: Era, group: Group) -> Iterator[tuple[float, float]]:
         """The stretches of an era in which the group has seen no change of ballot for long enough."""
         changes_s = [

@@ -1,12 +1,10 @@
 """`sim run --html`, in a real browser."""
 
-import os
-import shutil
 from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from uberbot.app.cli import main
 from uberbot.sim import Scenario, run
@@ -21,14 +19,10 @@ def write_report(path, *arguments, status=0):
 
 
 @pytest.fixture
-def page():
+def page(browser):
     """Fails the test if the page raises, complains, opens a dialog or asks for anything but itself."""
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
     trouble = []
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        page = browser.new_page(offline=True)
-        expect.set_options(timeout=30_000)
+    with browser.new_page(offline=True) as page:
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: trouble.append(message.text))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
