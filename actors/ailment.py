@@ -14,6 +14,8 @@ from uberbot.actors.addresses import MACHINE
 from uberbot.actors.kinds import LOCAL, Kind
 from uberbot.core.errors import Refused
 from uberbot.core.limits import PAGE_BYTES_MAX
+from uberbot.core.registers import Register, Version
+from uberbot.core.stamps import BEFORE_ALL
 
 if TYPE_CHECKING:
     from uberbot.actors.cell import Cell
@@ -48,12 +50,12 @@ class Ailment:
 
     def _has_room(self, cell: Cell) -> bool:
         """A small write may fit where no page does, and the machine would then take the lease only to drop it again."""
-        ledger = cell.ledger
+        store = cell.ledger.store
         try:
             for padding in ("." * PAGE_BYTES_MAX, None):
-                ledger.write(_PROBE, LOCAL, "", padding)
-                ledger.commit()
-        except ledger.store.failures:
-            ledger.rollback()
+                store.put(_PROBE.key(LOCAL), Register((Version(BEFORE_ALL, 0, padding),)))
+                store.commit({}, cell.ledger.stamp())
+        except store.failures:
+            store.rollback()
             return False
         return True

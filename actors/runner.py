@@ -37,6 +37,9 @@ class Runner:
         self._windows: dict[str, Window] = {}
         self._running: set[tuple[str, str]] = set()
         self._seen: object = None
+        self._common: object = None
+        self._tended: dict[str, tuple[int, float]] = {}
+        """For each routine, the revision of its records when it was last tended, and its next slot here."""
         self._from_s = self._until_s = inf
         """While the wall clock stays between these and nothing else changes, there is nothing to do."""
 
@@ -46,12 +49,12 @@ class Runner:
             return inf
         wall_s = self._replica.cell.clock.wall_s()
         seen = (self._ledger.revision, holder.leads)
-        if seen != self._seen or not self._from_s <= wall_s < self._until_s:
+        timely = self._from_s <= wall_s < self._until_s
+        if seen != self._seen or not timely:
             self._seen, self._from_s = seen, wall_s
             if self._ledger.origin in self._replica.timetable.ended:  # A copy of this home folder took us for dead.
                 self._ledger.write(ENDED, self._replica.bot, self._ledger.origin, None)
-            entries = self._replica.timetable.entries()
-            self._until_s = min((self._tend(entry, wall_s) for entry in entries), default=inf)
+            self._until_s = self._tend_changed(wall_s, timely=timely)
         if self._until_s == inf:
             return inf
         # Alarms follow the monotonic clock, so a jump of the wall clock is noticed only by looking.
@@ -64,6 +67,19 @@ class Runner:
         records = self._replica.timetable.records(run.routine_id)
         if claim := records.claims.get(run.claim):
             self._ledger.write(CLAIM, records.scope, run.claim, replace(claim, outcome="failed" if failed else "ran"))
+
+    def _tend_changed(self, wall_s: float, *, timely: bool) -> float:
+        """Most changes are one routine's claim or vote, and leave the other routines as they were."""
+        replica, timetable = self._replica, self._replica.timetable
+        common = (timetable.revision, replica.holder.leads, replica.holder.ballot, replica.zone, replica.replicas)
+        tended = self._tended if timely and common == self._common else {}
+        self._common, self._tended = common, tended
+        for routine_id in sorted(timetable.definitions):
+            revision = timetable.records(routine_id).revision
+            if routine_id not in tended or tended[routine_id][0] != revision:
+                entry = timetable.entry(routine_id)
+                tended[routine_id] = revision, self._tend(entry, wall_s) if entry else inf
+        return min((until_s for _, until_s in tended.values()), default=inf)
 
     def _tend(self, entry: Entry, wall_s: float) -> float:
         """Does this machine's part for one routine, and returns the instant of the next slot that is its to run."""

@@ -40,6 +40,10 @@ class Records:
     bids: Table[Bid]
     votes: Table[Vote]
 
+    @property
+    def revision(self) -> int:
+        return self.claims.revision + self.consents.revision + self.bids.revision + self.votes.revision
+
 
 @dataclass(slots=True)
 class Entry:
@@ -77,6 +81,12 @@ class Timetable:
         self._wishes = ledger.table(WISH, bot)
         self._grants = ledger.table(GRANT, bot)
         self._records: dict[str, Records] = {}
+
+    @property
+    def revision(self) -> int:
+        """Rises with any change but one to a routine's `Records`."""
+        tables = self.definitions, self.deleted, self.ended, self._active, self._wishes, self._grants
+        return sum(table.revision for table in tables)
 
     def entry(self, routine_id: str) -> Entry | None:
         """None for a routine that was deleted, which is final, or of which only some keys have arrived."""

@@ -29,6 +29,8 @@ _CACHE_MARKS = {
     "_supervised",
     "_surveyed",
     "_seen",
+    "_common",
+    "_tended",
     "_from_s",
     "_last_s",
 }

@@ -1,5 +1,6 @@
 """Where a sweep's seeds run: in this process, on this machine's cores, or on a dask cluster."""
 
+import gc
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -22,13 +23,16 @@ def in_order(
     else:
         import loky  # Unlike multiprocessing, it needs no `__main__` guard in a script, and is safe in a notebook.
 
-        pool = loky.ProcessPoolExecutor(
-            jobs or loky.cpu_count(), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-        )
+        pool = loky.ProcessPoolExecutor(jobs or loky.cpu_count(), initializer=_prepare)
         try:
             yield from _windowed(lambda task: pool.submit(work, task), tasks)
         finally:
             pool.shutdown(kill_workers=True)
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which has the findings.
+    gc.set_threshold(100_000, 5, 5)  # A world is garbage only when its seed is over.
 
 
 def _on_dask(work: Callable[[T], R], tasks: Sequence[T], address: str) -> Generator[R, None, None]:

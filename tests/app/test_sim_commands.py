@@ -45,7 +45,7 @@ def test_the_engine_is_trio_unless_the_scenario_or_the_option_says_otherwise(ube
 def test_a_failure_says_what_where_when_and_how_to_replay(uberbot):
     printed = uberbot("sim run --plant no-step-down --seed 4 --json", status=1)
     detail = next(check["detail"] for check in printed["checks"] if check["name"] == "single-holder")
-    assert re.match(r"at 2h4\dm.* \(2027-01-04T10:4.*Z\), desk acted as holder of term 1", detail)
+    assert re.match(r"at 3h \(2027-01-04T11:00:00Z\), desk ran digest, though its disk says that laptop holds", detail)
     assert uberbot(detail.partition("Replay: uberbot ")[2] + " --json", status=1)["digest"] == printed["digest"]
 
 
