@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import trio
 
+from uberbot.core.timetext import format_duration
 from uberbot.sim.checks.facts import Facts
 from uberbot.sim.scenario import Scenario
 from uberbot.sim.steps import Degrade
@@ -29,6 +30,7 @@ class Lag:
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
         self._worst_s = _HANDLING_S
+        self._bearable_s = scenario.timing.deadline_s * 0.49
         self._measuring = trio.CancelScope()
 
     async def measure(self) -> None:
@@ -41,8 +43,15 @@ class Lag:
     def applied(self) -> Scenario:
         """No more is allowed than a link could bear."""
         least_s, most_s = self._scenario.latency
-        most_s = max(most_s, min(round(most_s + self._worst_s, 3), self._scenario.timing.deadline_s * 0.49))
+        most_s = max(most_s, min(round(most_s + self._worst_s, 3), self._bearable_s))
         return replace(self._scenario, latency=(least_s, most_s))
+
+    def __str__(self) -> str:
+        judged = f"judged at a latency of {format_duration(self.applied().latency[1])}"
+        if self._worst_s <= self._bearable_s:
+            return judged
+        stall = format_duration(round(self._worst_s, 1))
+        return f"{judged}, but the host stalled for {stall}, which can break a link; repeat a failure on a quieter one"
 
     async def sleep(self, calm_s: float) -> None:
         """For `calm_s`, and as much longer as the machines may take to settle. Then the measure is final."""

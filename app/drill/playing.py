@@ -18,7 +18,6 @@ from uberbot.app.drill.paths import Paths, State
 from uberbot.app.drill.process import PATIENCE_S, POLL_S, Process
 from uberbot.core.errors import BadInput, Refused
 from uberbot.core.limits import PAGE_KEYS_MAX
-from uberbot.core.timetext import format_duration
 from uberbot.sim import membership, steps
 from uberbot.sim.checks import Verdict, judge
 from uberbot.sim.clock import Wall
@@ -85,20 +84,20 @@ def play(scenario: Scenario, root: Path) -> Result:
         raise Refused("a grace went by before the drill could begin; use a longer one, or a quieter host")
     history, end_s = outcome
     judged = replace(lag.applied(), duration=end_s, page_keys=PAGE_KEYS_MAX)
-    return Result(judged, history, [*judge(judged, history), _health(history, judged)], deliveries=0)
+    return Result(judged, history, [*judge(judged, history), _health(history, lag)], deliveries=0)
 
 
 def _first(error: BaseException) -> BaseException:
     return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-def _health(history: list[Event], judged: Scenario) -> Verdict:
+def _health(history: list[Event], lag: Lag) -> Verdict:
     """In the simulator, an actor that raises ends the run."""
     for event in history:
         if event["event"] == "error":
             what = f"the {event['actor']} actor of {event['machine']} raised {event['error']}; see its log"
             return Verdict("health", False, what, event["t"], (event["machine"],))
-    return Verdict("health", True, f"no actor raised; judged at a latency of {format_duration(judged.latency[1])}")
+    return Verdict("health", True, f"no actor raised; {lag}")
 
 
 async def _play(scenario: Scenario, root: Path, lag: Lag) -> tuple[list[Event], float] | None:

@@ -1,11 +1,14 @@
+import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import trio.testing
 
 from uberbot import BadInput
 from uberbot.app.drill import traces
+from uberbot.app.drill.lag import Lag
 from uberbot.app.drill.playing import play, playable
 from uberbot.app.drill.scaling import generated, scaled
 from uberbot.app.instruments import ClockFile
@@ -78,6 +81,18 @@ def test_a_step_that_only_the_simulator_can_take_is_refused_before_anything_star
     with pytest.raises(BadInput, match=r"step 1 .* can only be simulated"):
         play(Scenario(machines=["desk"]).at(1).crash("desk", on="vote"), tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("stall_s", "said"), [(0.55, "latency of 550ms$"), (9.05, "1.47s, but the host stalled for 9s")]
+)
+async def test_a_busy_host_raises_the_latency_no_further_than_a_link_could_bear(mock_clock, nursery, stall_s, said):
+    lag = Lag(Scenario(machines=["desk"], grace=GRACE_S))
+    nursery.start_soon(lag.measure)
+    await trio.testing.wait_all_tasks_blocked()
+    mock_clock.jump(stall_s)
+    await trio.testing.wait_all_tasks_blocked()
+    assert re.search(said, str(lag))
 
 
 def test_generated_scenarios_are_short_and_playable():
