@@ -5,12 +5,15 @@ import subprocess
 
 import pytest
 
-from tests.machines import until
+from tests.machines import PATIENCE_S, until
 from uberbot.transport import websockets
 
 
 @pytest.fixture
-def faults(cli):
+def faults(cli, monkeypatch):
+    monkeypatch.setattr("uberbot.app.doctor._ANSWER_S", PATIENCE_S)
+    monkeypatch.setattr("uberbot.app.doctor.network._PROBE_S", PATIENCE_S)
+
     def examine(home, *options, status=1):
         checks = cli(home, "doctor", *options, status=status)["checks"]
         return {check["name"]: f"{check['detail']}: {check['remedy']}" for check in checks if not check["ok"]}
@@ -88,6 +91,8 @@ def test_what_is_wrong_between_machines_is_named_and_a_damaged_store_is_refilled
     desk.add_routine("news", every="1d", prompt="Sum it up")
     assert re.search("'news' needs one.*model set", faults(home)["model"])
     desk.remove_routine("news")
+    desk.remember("after", "the removal")
+    until(lambda: laptop.get("after"))
 
     laptop.end(signal.SIGKILL)
     until(lambda: desk.sees(laptop).away)
