@@ -19,7 +19,7 @@ from typing import Any, cast
 from uberbot.actors.cell import Cell
 from uberbot.actors.ledger import Change
 from uberbot.actors.machine import Machine
-from uberbot.actors.messages import Call, Note
+from uberbot.actors.messages import Call, Note, Ran
 from uberbot.actors.requests import MachineRequest, verb
 from uberbot.actors.roster import Roster
 from uberbot.actors.verbs.memory import Forget, Remember
@@ -111,6 +111,8 @@ class _Tracer:
         self._commit = station.host.commit
         self._bot: str | None = None
         self._witness: Witness | None = None
+        self._endings: list[Ran] = []
+        """Noted before their commit. In the simulator that is the same instant, so here they wait for it."""
         self.record("up", machine=self._roster.me, how="start")
         self._follow()
 
@@ -122,6 +124,8 @@ class _Tracer:
 
     def commit(self, writer: Cell) -> None:
         with exclusively(self._file):
+            while self._witness and self._endings:
+                self._witness.noted(self._endings.pop(0))
             self._commit(writer)
 
     def committed(self, changes: Sequence[Change]) -> None:
@@ -132,7 +136,9 @@ class _Tracer:
 
     def noted(self, note: Note) -> None:
         self._ports.witness.noted(note)
-        if self._witness:
+        if self._witness and isinstance(note, Ran):
+            self._endings.append(note)
+        elif self._witness:
             self._witness.noted(note)
 
     def failed(self, address: str, error: Exception) -> None:
