@@ -32,8 +32,8 @@ def stored(node: Node) -> dict[str, Any]:
     machine = node.process.host.machine
     plane = ShowStatus(idle=False).apply(machine)
     # A machine's own bots are read at their source, so that the others' lists have something to be wrong about.
-    bots = [(node.name, machine.roster.bot_name(own)) for own in machine.roster.ordinary]
-    bots += [(row.machine, row.name) for row in plane.bots if row.machine != node.name]
+    bots = [(plane.machine, machine.roster.bot_name(own)) for own in machine.roster.ordinary]
+    bots += [(row.machine, row.name) for row in plane.bots if row.machine != plane.machine]
     return {
         "machine": node.name,
         "threads": [[row.machine, row.id.rpartition("~")[2], row.state, row.title] for row in plane.need + plane.run],
