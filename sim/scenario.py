@@ -25,7 +25,8 @@ from uberbot.sim.display import summaries
 from uberbot.sim.fields import Duration, Fields, Instant, Latency, Name, Read, Text, Zone, items, within
 from uberbot.sim.files import save
 from uberbot.sim.routine_spec import RoutineSpec
-from uberbot.sim.steps import Action, Add, Step
+from uberbot.sim.steps import Action, Step
+from uberbot.sim.steps.routine_asks import Add
 from uberbot.sim.topology import Topology
 from uberbot.sim.validation import validate
 from uberbot.sim.verbs import Verbs

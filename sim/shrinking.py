@@ -16,7 +16,11 @@ from uberbot.sim.bugs import BUGS, parts_for
 from uberbot.sim.checks import Verdict
 from uberbot.sim.cluster import EngineName
 from uberbot.sim.scenario import Scenario
-from uberbot.sim.steps import Add, Crash, Join, OnRoutine, Partition, Pin, Step
+from uberbot.sim.steps import Step
+from uberbot.sim.steps.bot_asks import Join
+from uberbot.sim.steps.machine_faults import Crash
+from uberbot.sim.steps.network_faults import Partition
+from uberbot.sim.steps.routine_asks import Add, OnRoutine, Pin
 from uberbot.sim.trial import Trial
 
 _Changes: TypeAlias = Iterator[dict[str, Any]]

@@ -11,7 +11,10 @@ from uberbot.core.limits import DURATION_S_MAX, MACHINES_MAX, PAGE_KEYS_MAX, ROU
 from uberbot.core.timetext import format_duration, format_instant, parse_instant
 from uberbot.sim.fields import within
 from uberbot.sim.routine_spec import RoutineSpec
-from uberbot.sim.steps import Add, Backup, OnPath, OnRoutine, Partition, Pin, Restore, Skew, Step
+from uberbot.sim.steps import Step
+from uberbot.sim.steps.machine_faults import Backup, Restore, Skew
+from uberbot.sim.steps.network_faults import OnPath, Partition
+from uberbot.sim.steps.routine_asks import Add, OnRoutine, Pin
 
 if TYPE_CHECKING:
     from uberbot.sim.scenario import Scenario

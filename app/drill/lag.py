@@ -11,7 +11,7 @@ import trio
 from uberbot.core.timetext import format_duration
 from uberbot.sim.checks.facts import Facts
 from uberbot.sim.scenario import Scenario
-from uberbot.sim.steps import Degrade
+from uberbot.sim.steps.network_faults import Degrade
 
 _HANDLING_S = 0.05
 """What is allowed on an idle host for the proxy, the decoding and the commit."""

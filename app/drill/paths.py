@@ -14,7 +14,7 @@ from typing import Literal, TypeAlias
 import trio
 
 from uberbot.sim.scenario import Scenario
-from uberbot.sim.steps import Cut, Heal, Reshape
+from uberbot.sim.steps.network_faults import Cut, Heal, Reshape
 
 State: TypeAlias = Literal["up", "sleep", "crash", "kill", "stop"]
 

@@ -18,40 +18,49 @@ from uberbot.app.drill.paths import Paths, State
 from uberbot.app.drill.process import PATIENCE_S, POLL_S, Process
 from uberbot.core.errors import BadInput, Refused
 from uberbot.core.limits import PAGE_KEYS_MAX
-from uberbot.sim import membership, steps
+from uberbot.sim import steps
 from uberbot.sim.checks import Verdict, judge
 from uberbot.sim.clock import Wall
 from uberbot.sim.cluster import Cluster
 from uberbot.sim.history import Event
 from uberbot.sim.result import Result
 from uberbot.sim.scenario import Scenario
+from uberbot.sim.steps import bot_asks, machine_faults, membership, network_faults, routine_asks
 
 _STARTS_MAX = 5
-_FAULTS = (steps.Reshape, steps.Crash, steps.Stop, steps.Restart, steps.Sleep, steps.Wake, steps.Skew)
-_DISK = (steps.Backup, steps.Restore)
+_FAULTS = (
+    network_faults.Reshape,
+    machine_faults.Crash,
+    machine_faults.Stop,
+    machine_faults.Restart,
+    machine_faults.Sleep,
+    machine_faults.Wake,
+    machine_faults.Skew,
+)
+_DISK = (machine_faults.Backup, machine_faults.Restore)
 
 
 def _request(action: steps.Action) -> tuple[str, dict[str, object]] | None:
     """The verb that a person would use for this step, and its arguments."""
     bot: dict[str, object] = {"bot": Cluster.bot}
     match action:
-        case steps.Remember(_, key, text):
+        case bot_asks.Remember(_, key, text):
             return "remember", bot | {"key": key, "text": text}
-        case steps.Forget(_, key):
+        case bot_asks.Forget(_, key):
             return "forget", bot | {"key": key}
-        case steps.Edit(_, key, text):
+        case bot_asks.Edit(_, key, text):
             return "edit_bot", bot | {key: text}
-        case steps.Home():
+        case bot_asks.Home():
             return "make_home", bot
-        case steps.Zone(_, zone):
+        case bot_asks.Zone(_, zone):
             return "set_zone", bot | {"zone": zone}
-        case steps.Pin(_, name, to, force):
+        case routine_asks.Pin(_, name, to, force):
             return "pin_routine", bot | {"name": name, "to": to or "none", "force": force}
-        case steps.Reword(_, name, text):
+        case routine_asks.Reword(_, name, text):
             return "reword_routine", bot | {"name": name, "text": text}
-        case steps.Pause(_, name) | steps.Resume(_, name) | steps.Remove(_, name):
+        case routine_asks.Pause(_, name) | routine_asks.Resume(_, name) | routine_asks.Remove(_, name):
             return f"{action.verb()}_routine", bot | {"name": name}
-        case steps.Join():
+        case bot_asks.Join():
             return "join", {"uid": Cluster.bot}
         case membership.Leave():
             return action.verb(), {}
@@ -61,7 +70,7 @@ def _request(action: steps.Action) -> tuple[str, dict[str, object]] | None:
 
 
 def playable(action: steps.Action) -> bool:
-    if isinstance(action, steps.Crash):
+    if isinstance(action, machine_faults.Crash):
         return action.on is None
     return isinstance(action, _FAULTS + _DISK) or _request(action) is not None
 
@@ -198,13 +207,13 @@ class _Drill:
 
     async def take(self, step: steps.Step) -> None:
         action = step.action
-        if isinstance(action, steps.Backup):
+        if isinstance(action, machine_faults.Backup):
             async with (process := self._processes[action.machine]).between_commits():
                 self._record("step", **step.to_event())
                 await trio.to_thread.run_sync(process.back_up)
             return
         t = self._record("step", **step.to_event())
-        if isinstance(action, steps.Reshape):
+        if isinstance(action, network_faults.Reshape):
             self._paths.reshape(action)
         elif isinstance(action, steps.OnMachine):
             self._check_is_alive(action.machine)
@@ -213,30 +222,30 @@ class _Drill:
     async def _affect(self, name: str, action: steps.Action, t: float) -> None:
         process, state = self._processes[name], self._paths.states[name]
         match action:
-            case steps.Crash():
+            case machine_faults.Crash():
                 await self._end(name, cast(State, action.verb()))
-            case steps.Stop() if state == "up":
+            case machine_faults.Stop() if state == "up":
                 await process.stop()
                 self._enter(name, "stop")
-            case steps.Stop():
+            case machine_faults.Stop():
                 await self._end(name, "stop")
-            case steps.Restart():
+            case machine_faults.Restart():
                 await self._end(name, "kill")
                 await self._start(name, "restart")
-            case steps.Restore():
+            case machine_faults.Restore():
                 await self._end(name, "crash")
                 await trio.to_thread.run_sync(process.restore)
                 if any(isinstance(step.action, membership.Unlink) for step in self._scenario.steps):
                     self._record("revoked", machine=name, peers=[])  # The process records those of the backup.
                 await self._start(name, "restore")
-            case steps.Sleep() if state == "up":
+            case machine_faults.Sleep() if state == "up":
                 await process.freeze()
                 self._enter(name, "sleep")
-            case steps.Wake() if state == "sleep":
+            case machine_faults.Wake() if state == "sleep":
                 self._record("up", machine=name, how="wake")
                 self._paths.enter(name, "up")
                 process.thaw()
-            case steps.Skew(_, by_s, drift):
+            case machine_faults.Skew(_, by_s, drift):
                 self._walls[name] = self._walls[name].skewed(t, by_s, drift)
                 process.set_clock(self._walls[name], self._began_s)
             case steps.Ask():
@@ -248,16 +257,16 @@ class _Drill:
         try:
             if self._paths.states[name] != "up":
                 raise Refused("the machine is asleep" if process.exists else "the machine is down")
-            if isinstance(action, steps.Join):  # What a demotion left would be in the way.
+            if isinstance(action, bot_asks.Join):  # What a demotion left would be in the way.
                 for bot in await process.ask("bots"):
                     await process.ask("remove_bot", name=bot.name)
             await process.ask(request[0], **request[1])
         except (BadInput, Refused) as refusal:
             self._record("refused", machine=name, do=action.verb(), why=str(refusal))
             return
-        if isinstance(action, steps.Edit):  # The answer has no stamp. The disk's own record of it is still judged.
+        if isinstance(action, bot_asks.Edit):  # The answer has no stamp. The disk's own record of it is still judged.
             self._record("ack", machine=name, do=action.verb())
-        elif not isinstance(action, steps.Remember | steps.Forget):  # The machine traces these itself.
+        elif not isinstance(action, bot_asks.Remember | bot_asks.Forget):  # The machine traces these itself.
             event, fields = action.acknowledged(None)
             self._record(event, machine=name, **fields)
 

@@ -11,7 +11,10 @@ from uberbot.core.timetext import parse_instant
 from uberbot.sim.generator import generate
 from uberbot.sim.routine_spec import RoutineSpec
 from uberbot.sim.scenario import Scenario
-from uberbot.sim.steps import Action, Crash, Degrade, OnRoutine, Skew, Step
+from uberbot.sim.steps import Action, Step
+from uberbot.sim.steps.machine_faults import Crash, Skew
+from uberbot.sim.steps.network_faults import Degrade
+from uberbot.sim.steps.routine_asks import OnRoutine
 
 _LATENCY_S = (0.001, 0.01)
 _GENERATED_MACHINES = range(2, 5)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from uberbot.sim.checks.facts import Facts, Group, components
 from uberbot.sim.history import Event
-from uberbot.sim.steps import Reshape
+from uberbot.sim.steps.network_faults import Reshape
 from uberbot.sim.topology import Topology
 
 

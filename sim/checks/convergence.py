@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from uberbot.sim.checks.facts import Broken, Facts, Group, counted
 from uberbot.sim.history import Event
-from uberbot.sim.steps import Add, Edit, Forget, Home, OnRoutine, Remember, Zone
+from uberbot.sim.steps.bot_asks import Edit, Forget, Home, Remember, Zone
+from uberbot.sim.steps.routine_asks import Add, OnRoutine
 
 _TABLES = ("memory", "conflicts", "profile", "profile_conflicts", "routines")
 

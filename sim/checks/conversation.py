@@ -12,7 +12,7 @@ from uberbot.core.limits import ATTEMPTS_MAX
 from uberbot.sim.checks.facts import Broken, Facts, Group, counted, listed
 from uberbot.sim.history import Event
 from uberbot.sim.script import takes_s
-from uberbot.sim.talk import Cancel, Model, Open, Post, Say
+from uberbot.sim.steps.talk import Cancel, Model, Open, Post, Say
 
 
 def check(facts: Facts) -> str:

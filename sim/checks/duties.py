@@ -6,7 +6,7 @@ from itertools import takewhile
 from uberbot.core.schedules import Once, Schedule, Slot
 from uberbot.sim.checks.facts import Era, Facts, Group
 from uberbot.sim.routine_spec import RoutineSpec
-from uberbot.sim.steps import Add, OnRoutine, Pause, Pin, Remove
+from uberbot.sim.steps.routine_asks import Add, OnRoutine, Pause, Pin, Remove
 
 
 class Duty:

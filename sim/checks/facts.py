@@ -13,7 +13,9 @@ import networkx as nx
 from uberbot.sim.clock import Wall
 from uberbot.sim.history import Event, by_kind
 from uberbot.sim.scenario import Scenario
-from uberbot.sim.steps import Action, Reshape, Skew
+from uberbot.sim.steps import Action
+from uberbot.sim.steps.machine_faults import Skew
+from uberbot.sim.steps.network_faults import Reshape
 from uberbot.sim.topology import Topology
 
 Group: TypeAlias = frozenset[str]

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from uberbot.core.threads import NEED, RUN
 from uberbot.sim.checks.facts import Broken, Facts, Group, counted
 from uberbot.sim.history import Event
-from uberbot.sim.membership import Copy
+from uberbot.sim.steps.membership import Copy
 
 _Name: TypeAlias = tuple[str, str]
 """A thread's machine and id."""

@@ -11,7 +11,7 @@ from uberbot.core.timetext import format_instant
 from uberbot.sim.checks.duties import Duty
 from uberbot.sim.checks.facts import Broken, Facts, counted, listed
 from uberbot.sim.history import Event
-from uberbot.sim.steps import Pin
+from uberbot.sim.steps.routine_asks import Pin
 
 
 def check(facts: Facts) -> str:

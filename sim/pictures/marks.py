@@ -13,7 +13,10 @@ from uberbot.sim.display.wording import shortened, state
 from uberbot.sim.pictures import styles
 from uberbot.sim.pictures.styles import Bar, Point
 from uberbot.sim.result import Result
-from uberbot.sim.steps import Action, Crash, Edit, Forget, Remember, Reshape, Restart, Skew, Sleep, Stop, Wake, Zone
+from uberbot.sim.steps import Action
+from uberbot.sim.steps.bot_asks import Edit, Forget, Remember, Zone
+from uberbot.sim.steps.machine_faults import Crash, Restart, Skew, Sleep, Stop, Wake
+from uberbot.sim.steps.network_faults import Reshape
 
 _NAME_CHARS_MAX = 22
 _DETAIL_CHARS_MAX = 200
