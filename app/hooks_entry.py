@@ -24,6 +24,12 @@ class Standing(NamedTuple):
     part: str | None = None
 
 
+def _masked(text: str) -> str:
+    from uberbot.app.masking import masked  # Most events carry no text, and need not compile its pattern.
+
+    return masked(text, os.environ)
+
+
 def _tool_call(event: dict[str, Any]) -> str:
     """All that would be approved. Only the agent's own account of it is left out."""
     given = event.get("tool_input")
@@ -41,11 +47,11 @@ def standing(event: dict[str, Any]) -> Standing | None:
     part = event.get("agent_id") or ""
     match event["hook_event_name"], event.get("notification_type"):
         case "UserPromptSubmit", _:
-            return Standing("working", title=event["prompt"].strip().partition("\n")[0][:_TITLE_CHARS] or None)
+            return Standing("working", title=_masked(event["prompt"].strip().partition("\n")[0])[:_TITLE_CHARS] or None)
         case "PreToolUse" | "PermissionRequest", _ if event["tool_name"] in _ASKING_TOOLS:
-            return Standing("question", detail=_questions(event), part=part)
+            return Standing("question", detail=_masked(_questions(event)), part=part)
         case "PermissionRequest", _:
-            return Standing("approval", detail=_tool_call(event), part=part)
+            return Standing("approval", detail=_masked(_tool_call(event)), part=part)
         case "PostToolUseFailure", _ if event.get("is_interrupt"):
             return Standing("idle")
         case "PostToolUse" | "PostToolUseFailure", _:

@@ -6,6 +6,9 @@ from hypothesis import HealthCheck, settings
 
 from uberbot.sim import Scenario, World
 
+# The tests start hundreds of Python processes, and each would otherwise compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
