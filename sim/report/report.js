@@ -13,7 +13,10 @@ const DAY_S = 86400;
 const TICKS_S = [0.001, 0.01, 0.1, 0.5, 1, 5, 15, 60, 300, 900, 1800, 3600, 10800, 21600, 43200]
   .concat([1, 2, 7, 14, 28, 91, 364, 1456].map((days) => days * DAY_S));
 // The protocol's own bookkeeping, unticked at first. A kind that is not named here is shown.
-const QUIET_KINDS = ["ack", "ballot", "beat", "bid", "claim", "finish", "link", "replica", "store", "vote", "zone"];
+const QUIET_KINDS = [
+  "ack", "ballot", "beat", "bid", "claim", "entry", "finish", "link", "prompt", "replica", "store", "taken", "thread",
+  "vote", "zone",
+];
 const HATCHES = { "/": "M-1 1l2-2M0 6l6-6M5 7l2-2", "\\": "M-1 5l2 2M0 0l6 6M5-1l2 2", x: "M0 6l6-6M0 0l6 6", ".": "M2 3h2" };
 
 const failures = run.checks.filter((check) => !check.ok && check.t !== null);

@@ -66,7 +66,7 @@ def test_the_timeline_zooms_and_the_events_filter(page, tmp_path):
 
     page.get_by_label("Filter by text").fill("DIGEST")
     page.get_by_label("Machine").select_option("laptop")
-    expect(column(page, 3)).to_have_text(["thread", "run", "thread"] * 2 + ["final"])
+    expect(column(page, 3)).to_have_text(["run", "run", "final"])
     page.locator("#kinds [value=run]").uncheck()
     page.locator("#kinds [value=claim]").check()
     expect(column(page, 3)).to_have_text(["claim", "claim", "final"])
