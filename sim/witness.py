@@ -150,7 +150,7 @@ class Witness:
         return self.ledger is not None and register.versions[-1].stamp.origin == self.ledger.origin
 
     def _turn_changed(self, message: str, after: Register) -> None:
-        if (state := OPEN.read(after)) and state.taker and self._is_own(after):
+        if (state := OPEN.read(after)) and self.ledger and state.taker == self.ledger.origin:
             self.record("turn", message=message)
         elif not state or state.taker:
             self.record("taken", message=message)

@@ -10,6 +10,7 @@ from uberbot.actors.frames import Beat, Broadcast
 from uberbot.actors.holder import Holder
 from uberbot.actors.host import Parts
 from uberbot.actors.ledger import Missing
+from uberbot.actors.messages import Sync
 from uberbot.actors.timetable import Entry
 from uberbot.core.lease import Reason
 from uberbot.core.pins import Grant, Wish
@@ -48,7 +49,8 @@ class FirstReachable(Holder):
     There is no stagger, no sync before acting, no hand-over, no fast takeover and no chosen home."""
 
     def sync(self) -> None:
-        self.synced(self._token)
+        super().sync()
+        self._cell.tell(self._cell.address, Sync(self._replica.bot, self._token), Sync)  # Answered unasked, at once.
 
     def hear(self, broadcast: Broadcast) -> None:
         if isinstance(broadcast.news, Beat):

@@ -14,7 +14,7 @@ from uberbot.actors.host import Parts
 from uberbot.actors.kinds import CLAIM, REVOKED, THREAD, Kind
 from uberbot.actors.ledger import Ledger, Missing, Table
 from uberbot.actors.machine import Machine
-from uberbot.actors.messages import Call, Job, Note, RunRoutine
+from uberbot.actors.messages import Call, Note, RunRoutine
 from uberbot.actors.plane_upkeep import Upkeep
 from uberbot.actors.runner import Runner
 from uberbot.actors.timetable import Entry
@@ -156,9 +156,6 @@ class BeatsNotRelayed(Machine):
 @bug("run-before-claim", "slot-once")
 class RunBeforeClaim(Cell):
     """A routine starts before its claim is on the disk."""
-
-    def start(self, job: Job) -> None:
-        self.host.ports.jobs.start(job)
 
     def note(self, note: Note) -> None:
         (self.host.ports.witness.noted if isinstance(note, RunRoutine) else super().note)(note)
