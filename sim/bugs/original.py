@@ -3,6 +3,7 @@
 They run in the same actors as ours. `docs/original-rules.md` shows where each breaks.
 """
 
+from collections.abc import Iterable
 from math import inf
 
 from uberbot.actors.exchange import Exchange
@@ -14,6 +15,7 @@ from uberbot.actors.messages import Sync
 from uberbot.actors.timetable import Entry
 from uberbot.core.lease import Reason
 from uberbot.core.pins import Grant, Wish
+from uberbot.core.registers import Register
 from uberbot.core.stamps import MachineId
 from uberbot.core.vectors import Vector, ahead
 from uberbot.sim.bugs.planted import BeatsNotRelayed, CounterReused, HighWaterMark
@@ -34,6 +36,10 @@ class OperationLog(CounterReused):
             if any(theirs.get(stamp.origin, 0) < n <= until.get(stamp.origin, 0) for stamp, n, _ in register.versions)
         )
         return Missing(rows, until, cursor, 0)
+
+    def absorb(self, rows: Iterable[tuple[str, Register]], vector: Vector | None) -> None:
+        """An operation is taken only as its origin's next, so one that came first as a no-op is never filled in."""
+        super().absorb([(key, register) for key, register in rows if not register.covered_by(self.vector)], vector)
 
 
 class Rounds(Exchange):
