@@ -47,7 +47,7 @@ class Conversation:
 
     def note_once(self, at_s: int, subject: str, text: str) -> None:
         """Machines that each notice one fact give its note one id, so that it is one line everywhere."""
-        if not self.get(name := entry_id(Stamp(max(at_s, 0) * 1000, 0, subject))):
+        if not self.get(name := entry_id(Stamp(max(at_s, 0) * 1000, 0, f"{subject}.{at_s}"))):
             self._write(name, Entry("note", text, self._me))
 
     def say(self, text: str) -> str:
