@@ -41,7 +41,7 @@ class Ailment:
         if cell.address != MACHINE:
             return inf
         now_s = cell.clock.monotonic_s()
-        if self._probe_s is not None and now_s >= self._probe_s and self._has_room(cell):
+        if self._probe_s is not None and now_s >= self._probe_s and self._has_room(cell) and cell.alive:
             cell.host.heal()
             return inf
         if self._probe_s is None or now_s >= self._probe_s:
