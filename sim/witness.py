@@ -110,6 +110,8 @@ class Witness:
         if scope == SHARED:
             if kind == REPLICA.name and name == self._machine:
                 self._joined = after.shown == self._bot
+                if not self._joined:  # The replica is dismissed, perhaps with no turn in which to say so itself.
+                    self.release()
                 self.record("replica", joined=self._joined)
             elif kind == THREAD.name and name.rpartition("/")[0] == self._machine:
                 self._thread_changed(before, after)
