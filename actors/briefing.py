@@ -52,8 +52,6 @@ def _recollect(replica: Replica, text: str, chars_max: int) -> Recollection:
     )
     if (whole := prompt.whole_memory(shown, chars_max)) and next(registers, None) is None:
         return whole
-    prefix = MEMORY.key(bot)
     words = sorted(sought(text[:_SOUGHT_CHARS]), key=len, reverse=True)[:PROMPT_WORDS_MAX]
-    keys = prompt.most_relevant(ledger.store.having(prefix, word, PROMPT_MATCHES_MAX) for word in words)
-    names = (key.removeprefix(prefix) for key in keys)
-    return prompt.part_of_memory(((name, ledger.read(MEMORY, bot, name) or "") for name in names), chars_max)
+    matches = ledger.search(bot, words, PROMPT_MATCHES_MAX)
+    return prompt.part_of_memory(((key, found.shown or "") for key, found in matches), chars_max)

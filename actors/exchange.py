@@ -3,9 +3,9 @@
 One page is in flight at a time, with a deadline; what is written meanwhile waits for the next. The cursor lives
 and dies with the connection, so it cannot outlast a restore of either side.
 
-A write that comes alone leaves at once. In a burst, and for what is only passed on, pages keep `GATHER_S` apart: a page
-costs both ends far more than a row does. A peer that is linked to everyone we are has surely had the relayed rows from
-their writer, so those wait longer still.
+A page costs both ends far more than a row does. So though a write that comes alone leaves at once, writes that come
+faster than pages gather for a moment. What is only passed on gathers too, and for longer if the peer is linked to
+everyone we are, because it has then surely had the rows from their writer.
 """
 
 from collections.abc import Iterator
@@ -21,7 +21,6 @@ from uberbot.core.timing import GATHER_S
 from uberbot.core.vectors import ahead
 
 _SLOWEST_BYTES_PER_S = 10_000
-_BURST_PAGES = 6
 _ACK = Ack()
 
 
@@ -45,10 +44,9 @@ class Exchange:
         self._peer = machine_of(hello.origin)
         self._links = cell.ledger.table(LINKS, SHARED)
         self._relay_s = inf
-        self._gather_s = -inf
-        self._burst = False
-        self._overtaken = 0
-        """How many pages in a row were still in flight when the next write here was made."""
+        self._sent_s = -inf
+        self._gather_s = 0.0
+        """How long after the last page the next should leave, if it has writes made here."""
 
     def receive(self, page: Page) -> None:
         ledger = self._cell.ledger
@@ -64,7 +62,8 @@ class Exchange:
 
     def acknowledged(self) -> None:
         self.deadline_s, self.worked = inf, True
-        self._overtaken = self._overtaken + 1 if self._unsent() else 0
+        if self._unsent():  # A link that keeps up with a burst never sees two writes at once, unless it waits a little.
+            self._gather_s = self._gather_s or GATHER_S / 4
 
     def _unsent(self) -> int:
         """How many writes made here the peer has yet to be sent."""
@@ -74,9 +73,9 @@ class Exchange:
     def _gathered_s(self, now_s: float) -> float:
         """Until when the next page should wait for more to go in it."""
         if self._unsent():
-            return self._gather_s if self._burst else now_s
+            return self._sent_s + self._gather_s
         if not set(self._links.get(self._cell.host.me, ())) <= {self._peer, *self._links.get(self._peer, ())}:
-            return self._gather_s
+            return self._sent_s + GATHER_S
         self._relay_s = min(self._relay_s, now_s + self._cell.host.timing.second_hand_s)
         return self._relay_s if self.worked else now_s
 
@@ -111,10 +110,7 @@ class Exchange:
             self._relay_s = inf
             if not (required or rows or vector):
                 return probe_s
-            # A link that keeps up with a burst never sees two writes at once, so now and then it waits to find out.
-            self._burst = self._unsent() > 1 or self._overtaken >= _BURST_PAGES
-            self._overtaken *= not self._burst
-            self._gather_s = now_s + GATHER_S
+            self._sent_s, self._gather_s = now_s, GATHER_S if self._unsent() > 1 else 0.0
             self._theirs.update(vector)
             page = Page(rows, vector, ask, self._owed)
         self._cell.send(self._connection, page)

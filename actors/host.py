@@ -19,7 +19,7 @@ from uberbot.actors.messages import Call, DiskChanged, Report, Restarted, Woke
 from uberbot.actors.plane_upkeep import Upkeep
 from uberbot.actors.ports import Ports
 from uberbot.actors.replica import Replica
-from uberbot.actors.requests import BotRequest, CatchUp, Stop
+from uberbot.actors.requests import BotRequest
 from uberbot.actors.runner import Runner
 from uberbot.actors.turns import Turns
 from uberbot.core.errors import Refused
@@ -77,9 +77,6 @@ class Host:
 
     def call(self, call: Call) -> None:
         """Has a request answered, once, through the `Clients` port."""
-        if self.ailment and isinstance(call.request, Stop | CatchUp):  # With no links there is nobody to wait for.
-            self.ports.clients.answer(call, None)
-            return
         try:
             request = call.request
             address = replica_address(self.machine.find(request.bot)) if isinstance(request, BotRequest) else MACHINE
@@ -189,7 +186,9 @@ class Host:
             cell.actor.hang_up()
         cell.rebuild()
         if cell.address == MACHINE:
-            self.machine = self.parts.machine.of(cell)
+            waiting, self.machine = self.machine.rounds.calls, self.parts.machine.of(cell)
+            for call in waiting:
+                self.call(call)
         for other in self.cells.values():
             if other is not cell:
                 other.update(cell.address, Restarted(cell.address))

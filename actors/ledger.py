@@ -5,11 +5,11 @@ writes. The few kinds that every message needs are mirrored in `Table`s, which c
 no actor can act on a ballot that the disk has already replaced.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from uberbot.actors.kinds import LOCAL, Kind
+from uberbot.actors.kinds import LOCAL, MEMORY, Kind
 from uberbot.actors.ports import Clock, Store
 from uberbot.core.limits import PAGE_BYTES_MAX
 from uberbot.core.registers import EMPTY, Register, Version, merge, overwrite
@@ -83,6 +83,11 @@ class Ledger:
         prefix = kind.key(scope)
         rows = self.store.span(prefix + low, prefix + high, count, backwards=backwards)
         return [(key[len(prefix) :], value) for key, register in rows if (value := kind.read(register)) is not None]
+
+    def search(self, scope: str, words: Sequence[str], count: int) -> Iterator[tuple[str, Register]]:
+        """The memories that match best, by name."""
+        prefix = MEMORY.key(scope)
+        return ((key[len(prefix) :], register) for key, register in self.store.search(prefix, words, count))
 
     def read(self, kind: Kind[T], scope: str, name: str = "") -> T | None:
         return kind.read(self.register(kind, scope, name))

@@ -17,13 +17,12 @@ from uberbot.actors.messages import (
     LinkStatus,
     Reach,
     Restarted,
-    Retire,
     Retired,
     Sync,
     Woke,
 )
-from uberbot.actors.requests import CatchUp, Stop, serve
 from uberbot.actors.roster import Roster
+from uberbot.actors.rounds import Rounds
 from uberbot.core.members import reachable
 from uberbot.core.stamps import MachineId, Origin, machine_of
 
@@ -36,22 +35,17 @@ class Machine:
         self.reach = Reach(frozenset(), frozenset({me}))
         self.links_revision = 0
         """Rises when the reach changes, or why a link is down."""
+        self.links: dict[MachineId, LinkStatus] = {}
+        self.bots: list[str] = []
+        self.rounds = Rounds(self)
         self._upkeep = cell.host.parts.upkeep(cell, self.roster)
         self._published = cell.ledger.table(LINKS, SHARED)
-        self._links: dict[MachineId, LinkStatus] = {}
-        self._bots: list[str] = []
         self._relayed: dict[Origin, int] = {}
-        self._round = 0
-        self._syncs: dict[str, tuple[int, Sync]] = {}
         self._self = cell.ledger.table(SELF, LOCAL)
         self._corrected_s = -inf
         self._supervised = -1
         self._surveyed = -1
         self._publish_s = inf
-        self._catch_ups: list[tuple[int, Call]] = []
-        self._stops: list[Call] = []
-        self._unretired: set[str] = set()
-        self._stop_s = inf
 
     @classmethod
     def of(cls, cell: Cell) -> Self:
@@ -67,10 +61,14 @@ class Machine:
 
     def problem(self, peer: MachineId) -> str | None:
         """Why the link with `peer` is down, if that is known."""
-        return (self._links[peer].problem or None) if peer in self._links else None
+        return (self.links[peer].problem or None) if peer in self.links else None
 
     def redial(self, peer: MachineId) -> None:
         self.cell.tell(link_address(peer), Woke(), Woke)
+
+    def tell_replicas(self, message: object, topic: object) -> None:
+        for bot in self.bots:
+            self.cell.tell(replica_address(bot), message, topic)
 
     def handle(self, message: object) -> None:
         match message:
@@ -78,30 +76,25 @@ class Machine:
                 self._relay(message.broadcast, message.peer)
             case Announce(bot, news):
                 self._announce(Broadcast(self.cell.ledger.origin, self.cell.host.next_number(), bot, news))
-            case LinkStatus(peer) if peer in self._links:
-                if message.up != self._links[peer].up:
+            case LinkStatus(peer) if peer in self.links:
+                if message.up != self.links[peer].up:
                     self._surveyed = -1
-                if message.problem != self._links[peer].problem:
+                if message.problem != self.links[peer].problem:
                     self._links_changed()
-                self._links[peer] = message
+                self.links[peer] = message
             case Gone():
-                self._tell_replicas(message, message)
-            case Sync(bot):
-                self._syncs[bot] = (self._flush(), message)
+                self.tell_replicas(message, message)
+            case Sync():
+                self.rounds.wait(message)
             case Retired(bot):
-                self._unretired.discard(bot)
-                self._flush()
+                self.rounds.retired(bot)
             case Restarted():
-                self._tell_replicas(self.reach, Reach)
-                self._flush()
-            case Call(request=CatchUp()):
-                self._supervise()
-                self._catch_ups.append((self._flush(), message))
-            case Call(request=Stop()):
-                self._stop(message)
+                self.tell_replicas(self.reach, Reach)
+                self.rounds.begin()
             case Call():
-                self._supervise()  # A replica that has just departed must be gone before its bot is joined again.
-                serve(self.cell, message, self)
+                if not self.cell.host.ailment:
+                    self._supervise()  # A replica that has just departed must be gone before its bot is joined again.
+                message.request.serve(self, message)
 
     def settle(self) -> float:
         correct_s = self._correct()
@@ -110,9 +103,7 @@ class Machine:
             self._survey()
         if self._publish_s != inf and self.cell.clock.monotonic_s() >= self._publish_s:
             self._publish()
-        if self._syncs or self._catch_ups or self._stops:
-            self._conclude()
-        return min(self._publish_s, self._stop_s, correct_s, self._upkeep.settle())
+        return min(self._publish_s, self.rounds.settle(), correct_s, self._upkeep.settle())
 
     def _correct(self) -> float:
         """Rewrites this machine's record if a restored disk or a copy has left another. Returns when to look again."""
@@ -144,47 +135,43 @@ class Machine:
             self.cell.tell(replica_address(broadcast.bot), broadcast)
 
     def _forward(self, broadcast: Broadcast, source: MachineId) -> None:
-        for peer, status in self._links.items():
+        for peer, status in self.links.items():
             if status.up and peer != source:
                 self.cell.tell(link_address(peer), broadcast)
-
-    def _tell_replicas(self, message: object, topic: object) -> None:
-        for bot in self._bots:
-            self.cell.tell(replica_address(bot), message, topic)
 
     def _supervise(self) -> None:
         if self._supervised == self.roster.revision:
             return
         host, peers = self.cell.host, self.roster.peers
         self._supervised, self._surveyed = self.roster.revision, -1
-        for revoked in sorted(self._links.keys() - peers):
-            self._tell_replicas(Gone(revoked), Gone(revoked))
-        self._links = {peer: self._links.get(peer) or LinkStatus(peer, False, 0) for peer in peers}
-        self._bots = self.roster.bots
-        wanted = {MACHINE, *map(link_address, peers), *map(replica_address, self._bots)}
+        for revoked in sorted(self.links.keys() - peers):
+            self.tell_replicas(Gone(revoked), Gone(revoked))
+        self.links = {peer: self.links.get(peer) or LinkStatus(peer, False, 0) for peer in peers}
+        self.bots = self.roster.bots
+        wanted = {MACHINE, *map(link_address, peers), *map(replica_address, self.bots)}
         for address in [address for address in host.cells if address not in wanted]:
             if isinstance(link := host.cells[address].actor, Link):
                 link.hang_up()
             host.dismiss(address)
         for peer in peers:
             if link_address(peer) not in host.cells:
-                host.spawn(link_address(peer), host.parts.link, peer).update(Flush, Flush(self._round))
-        for bot in self._bots:
+                host.spawn(link_address(peer), host.parts.link, peer).update(Flush, Flush(self.rounds.latest))
+        for bot in self.bots:
             if replica_address(bot) not in host.cells:
                 host.spawn(replica_address(bot), host.parts.replica, bot).update(Reach, self.reach)
 
     def _linked(self) -> tuple[MachineId, ...]:
-        return tuple(peer for peer, status in self._links.items() if status.up)
+        return tuple(peer for peer, status in self.links.items() if status.up)
 
     def _survey(self) -> None:
         self._surveyed = self._published.revision
         linked = self._linked()
-        published = {peer: self._published.get(peer, ()) for peer in self._links}
-        reach = Reach(frozenset(linked), reachable(self.me, linked, published) & {self.me, *self._links})
+        published = {peer: self._published.get(peer, ()) for peer in self.links}
+        reach = Reach(frozenset(linked), reachable(self.me, linked, published) & {self.me, *self.links})
         if reach != self.reach:
             self.reach = reach
             self._links_changed()
-            self._tell_replicas(reach, Reach)
+            self.tell_replicas(reach, Reach)
         if linked == self._published.get(self.me, ()):
             self._publish_s = inf
         elif self._publish_s == inf:  # Links tend to change together, and one write can say it all.
@@ -197,31 +184,3 @@ class Machine:
     def _publish(self) -> None:
         self._publish_s = inf
         self.cell.ledger.write(LINKS, SHARED, self.me, self._linked())
-
-    def _flush(self) -> int:
-        self._round = self.cell.host.next_number()
-        for peer in self._links:
-            self.cell.tell(link_address(peer), Flush(self._round), Flush)
-        return self._round
-
-    def _stop(self, call: Call) -> None:
-        self._stops.append(call)
-        self._stop_s = min(self._stop_s, self.cell.clock.monotonic_s() + min(5.0, self.cell.host.timing.deadline_s))
-        self._unretired = set(self._bots)
-        self._tell_replicas(Retire(), Retire)
-        self._flush()
-
-    def _conclude(self) -> None:
-        """Answers whoever waits for a round that every link has now finished."""
-        flushed = min((status.flushed for status in self._links.values()), default=self._round)
-        for bot, (needed, sync) in list(self._syncs.items()):
-            if flushed >= needed:
-                del self._syncs[bot]
-                self.cell.tell(replica_address(bot), sync, Sync)
-        while self._catch_ups and flushed >= self._catch_ups[0][0]:
-            self.cell.answer(self._catch_ups.pop(0)[1], None)
-        sent_all = all(status.flushed >= self._round for status in self._links.values() if status.up)
-        if (sent_all and not self._unretired) or self.cell.clock.monotonic_s() >= self._stop_s:
-            for call in self._stops:
-                self.cell.answer(call, None)
-            self._stops, self._stop_s = [], inf

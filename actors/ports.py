@@ -59,11 +59,11 @@ class Store(Protocol):
     def span(self, low: str, high: str, count: int, *, backwards: bool = False) -> list[tuple[str, Register]]:
         """The first `count` keys strictly between two, in key order or against it. Its cost follows `count`."""
 
-    def having(self, prefix: str, word: str, count: int) -> list[str]:
-        """The `count` memories under `prefix` that have `word` and changed last, by key. Its cost follows `count`."""
+    def contested(self, prefix: str) -> list[tuple[str, Register]]:
+        """The keys that have several versions, in key order. Its cost follows their number."""
 
-    def search(self, prefix: str, words: Sequence[str], count: int | None) -> list[str]:
-        """The memories under `prefix` whose name or shown text has any of the `core.words`, best first, by key."""
+    def search(self, prefix: str, words: Sequence[str], count: int) -> list[tuple[str, Register]]:
+        """The memories under `prefix` whose name or shown text has any of the `core.words`, best first."""
 
     def put(self, key: str, register: Register) -> None:
         """Moves the key to position `head() + 1`."""

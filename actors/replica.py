@@ -21,7 +21,6 @@ from uberbot.actors.messages import (
 from uberbot.actors.models import Models
 from uberbot.actors.plane_turns import TurnThreads
 from uberbot.actors.reporter import Reporter
-from uberbot.actors.requests import serve
 from uberbot.actors.roster import Roster, is_ordinary
 from uberbot.actors.solo import Solo
 from uberbot.actors.timetable import Timetable
@@ -62,7 +61,7 @@ class Replica:
             case Call() if not self.roster.keeps(self.bot):
                 self.cell.answer(message, Refused("the bot has just left this machine; see `uberbot status`"))
             case Call():
-                serve(self.cell, message, self)
+                message.request.serve(self, message)
             case Streamed():
                 self.models.streamed(message)
             case Completed():

@@ -9,6 +9,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from uberbot.actors.conversation import Conversation
+from uberbot.actors.kinds import CLAIM
+from uberbot.actors.ledger import Ledger
 from uberbot.actors.messages import Notified, Notify, RunRoutine
 from uberbot.actors.timetable import Entry
 from uberbot.core.accounts import duplicates
@@ -25,6 +28,19 @@ if TYPE_CHECKING:
 def _title(run: RunRoutine) -> str:
     late = f", {format_duration(round(run.late_s))} late" if run.late_s > LATE_S else ""
     return f"{'Reminder' if run.routine.action == 'remind' else 'Routine'} ({run.routine.name}{late})"
+
+
+def tell_interrupted(conversation: Conversation, entry: Entry, claim: Claim) -> None:
+    at_s = entry.routine.schedule.instant_s(claim.slots.last, claim.slots.zone)
+    text = f"The run of {entry.routine.name} for {format_instant(at_s)} was interrupted, and is not repeated."
+    conversation.add("interrupted", text)
+
+
+def interrupt(ledger: Ledger, bot: str, entry: Entry, name: str) -> None:
+    """Ends a claim of this process whose run will never report."""
+    claim = entry.records.claims[name]
+    ledger.write(CLAIM, entry.records.scope, name, replace(claim, outcome="interrupted"))
+    tell_interrupted(Conversation(ledger, bot), entry, claim)
 
 
 class Reporter:
@@ -58,11 +74,6 @@ class Reporter:
             self._conversation.add("note", f"{notified.job.title} could not be delivered: {notified.error}.")
         if run.routine.action == "remind":
             self._replica.runner.finish(run, failed=notified.error is not None)
-
-    def interrupted(self, entry: Entry, claim: Claim) -> None:
-        at_s = entry.routine.schedule.instant_s(claim.slots.last, claim.slots.zone)
-        text = f"The run of {entry.routine.name} for {format_instant(at_s)} was interrupted, and is not repeated."
-        self._conversation.add("interrupted", text)
 
     def skipped(self, entry: Entry, slot: Slot) -> None:
         limit = format_duration(entry.routine.too_late_s or 0)

@@ -15,12 +15,11 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_type_hints
 from uberbot.core.errors import BadInput, Refused, unknown
 
 if TYPE_CHECKING:
-    from uberbot.actors.cell import Cell
     from uberbot.actors.machine import Machine
     from uberbot.actors.messages import Call
     from uberbot.actors.replica import Replica
 
-A = TypeVar("A")
+A = TypeVar("A", bound="Machine | Replica")
 R = TypeVar("R")
 T = TypeVar("T")
 
@@ -61,38 +60,31 @@ class Request(ABC, Generic[A, R]):
     __slots__ = ()
 
     @abstractmethod
+    def serve(self, actor: A, call: Call, /) -> None:
+        """Sees to it that `call` is answered, once, with an `R` or a refusal."""
+
+
+class _Applied(Request[A, R]):
+    """Answered by the batch that reads it."""
+
+    __slots__ = ()
+
+    @abstractmethod
     def apply(self, actor: A, /) -> R: ...
 
+    def serve(self, actor: A, call: Call, /) -> None:
+        try:
+            result: object = self.apply(actor)
+        except (BadInput, Refused) as refusal:
+            result = refusal
+        actor.cell.answer(call, result)
 
-class MachineRequest(Request["Machine", R]):
+
+class MachineRequest(_Applied["Machine", R]):
     __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)
-class BotRequest(Request["Replica", R]):
+class BotRequest(_Applied["Replica", R]):
     bot: str | None = field(default=None, kw_only=True)
     """By name. None means the uberbot, or else the only bot."""
-
-
-@dataclass(frozen=True, slots=True)
-class Stop(MachineRequest[None]):
-    """Answered once the lease is handed over and the peers have all that was written. The process may then end."""
-
-    def apply(self, machine: Machine, /) -> None:
-        raise AssertionError("the machine answers this later, by itself")
-
-
-@dataclass(frozen=True, slots=True)
-class CatchUp(MachineRequest[None]):
-    """Answered once everything has been exchanged with the peers that answer."""
-
-    def apply(self, machine: Machine, /) -> None:
-        raise AssertionError("the machine answers this later, by itself")
-
-
-def serve(cell: Cell, call: Call, actor: Machine | Replica) -> None:
-    try:
-        result = call.request.apply(actor)
-    except (BadInput, Refused) as refusal:
-        result = refusal
-    cell.answer(call, result)

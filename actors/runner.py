@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from uberbot.actors.kinds import ACTIVE, BID, CLAIM, CONSENT, ENDED, GRANT, VOTE
 from uberbot.actors.messages import Ran, RunRoutine
+from uberbot.actors.reporter import interrupt, tell_interrupted
 from uberbot.actors.timetable import Entry
 from uberbot.core import pins, slots, votes
 from uberbot.core.limits import RUNS_LISTED_MAX
@@ -102,7 +103,7 @@ class Runner:
         # After downtime only the latest slot runs. The earlier ones are missed.
         slot = window.latest
         due = slot and entry.active.admits(entry.routine.schedule, slot) and not self._is_claimed(entry, slot)
-        if slot and due and entry.routine.is_too_late(slot.at_s, wall_s):
+        if slot and due and self._is_too_late(entry, slot, wall_s):
             self._replica.reporter.skipped(entry, slot)
         elif slot and due and self._is_elected(entry, slot, zone):
             self._run(entry, slot, zone, wall_s)
@@ -117,6 +118,9 @@ class Runner:
 
     def _is_claimed(self, entry: Entry, slot: Slot) -> bool:
         return slots.among(entry.claimed(), entry.routine.schedule, slot.id)
+
+    def _is_too_late(self, entry: Entry, slot: Slot, wall_s: float) -> bool:
+        return entry.routine.is_too_late(slot.at_s, wall_s)
 
     def _run(self, entry: Entry, slot: Slot, zone: str, wall_s: float) -> None:
         origin, late_s = self._ledger.origin, wall_s - slot.at_s
@@ -144,7 +148,7 @@ class Runner:
         return freed if folded else None
 
     def _close_interrupted(self, entry: Entry) -> None:
-        timetable, reporter = self._replica.timetable, self._replica.reporter
+        timetable = self._replica.timetable
         for name, claim in list(entry.records.claims.items()):
             if claim.outcome != "running" or machine_of(claim.origin) != self._me or claim.origin in timetable.ended:
                 continue
@@ -153,10 +157,9 @@ class Runner:
                 for routine in timetable.entries():
                     for lost in routine.records.claims.values():
                         if lost.origin == claim.origin and lost.outcome == "running":
-                            reporter.interrupted(routine, lost)
+                            tell_interrupted(self._replica.conversation, routine, lost)
             elif (entry.id, name) not in self._running:  # This actor failed, and its turns went with it.
-                self._ledger.write(CLAIM, entry.records.scope, name, replace(claim, outcome="failed"))
-                reporter.interrupted(entry, claim)
+                interrupt(self._ledger, self._replica.bot, entry, name)
 
     def _move_pin(self, entry: Entry, wish: Wish) -> None:
         replicas, grant = self._replica.replicas, entry.grant

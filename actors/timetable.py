@@ -1,6 +1,6 @@
 """A bot's routines, each gathered from the several keys that make it up."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -24,7 +24,7 @@ from uberbot.core.errors import Refused, unknown
 from uberbot.core.pins import Consent, Grant, Wish
 from uberbot.core.routines import Active, Mode, Routine
 from uberbot.core.slots import Claim, SlotRange
-from uberbot.core.stamps import MachineId
+from uberbot.core.stamps import MachineId, Origin, machine_of
 from uberbot.core.votes import Bid, Vote
 
 T = TypeVar("T")
@@ -110,6 +110,10 @@ class Timetable:
             ids = " or ".join(entry.id for entry in found)
             raise Refused(f"{len(found)} routines are named {name!r}; name the one you mean by its id, {ids}")
         return found[0]
+
+    def is_over(self, origin: Origin, replicas: Container[MachineId]) -> bool:
+        """Whether the runs that this process has left unfinished will stay so."""
+        return origin in self.ended or machine_of(origin) not in replicas
 
     def records(self, routine_id: str) -> Records:
         if routine_id not in self._records:

@@ -1,33 +1,14 @@
-"""A blocking client of a running machine. Every command goes through it, so it imports neither trio nor the actors."""
+"""A running machine's verbs. Every command goes through this, so it imports neither trio nor the actors."""
 
-import json
 import os
-import socket
 import time
-from _thread import allocate_lock
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
 
-from uberbot.app.folder import Folder
+from uberbot.app.line import Line, Record
 from uberbot.core.errors import BadInput, Refused
 from uberbot.core.limits import LISTED_MAX
 
-
-class Record(dict[str, Any]):
-    """An answer. Its fields are those of the command's `--json`, by attribute or by key."""
-
-    __slots__ = ()
-
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return self[name]
-        except KeyError:
-            raise AttributeError(f"no field {name!r}; the fields are {', '.join(self)}") from None
-
-
-_decode = json.JSONDecoder(object_pairs_hook=Record).decode
 _VENDORS = {
     "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
     "anthropic": ("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
@@ -36,77 +17,8 @@ _QUIET_S = 1.0
 """A message that has waited no longer than this needs no explaining."""
 
 
-class Client:
-    """Methods raise `BadInput` or `Refused`. `bot` is a bot's name; the default is the uberbot, or else the only bot.
-
-    A client outlives restarts of its machine, and threads may share one.
-    """
-
-    def __init__(self, home: str | os.PathLike[str] | None = None, *, timeout_s: float | None = 60) -> None:
-        self.folder = Folder(home)
-        self._timeout_s = timeout_s
-        self._socket: socket.socket | None = None
-        self._lock = allocate_lock()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        if self._socket:
-            self._socket.close()
-            self._socket = None
-
-    def call(self, verb: str, /, **arguments: object) -> Any:
-        """Asks for any verb by name. The methods below are this with signatures."""
-        request = json.dumps({"verb": verb, **arguments}).encode() + b"\n"
-        with self._lock:
-            try:
-                answer = _decode(self._exchange(request).decode())
-            except BaseException as error:
-                self.close()  # Or the next request would get this one's answer.
-                if not isinstance(error, OSError):
-                    raise
-                cause = "did not answer in time" if isinstance(error, TimeoutError) else "stopped before it answered"
-                raise Refused(
-                    f"the machine in {self.folder.path} {cause}, so the request may or may not have taken effect;"
-                    " check that `uberbot up` is running, and look before you repeat it"
-                ) from None
-        if "result" in answer:
-            return answer["result"]
-        raise BadInput(answer["bad_input"]) if "bad_input" in answer else Refused(answer["refused"])
-
-    def _exchange(self, request: bytes) -> bytes:
-        if self._socket:
-            try:
-                self._socket.sendall(request)
-            except ConnectionError:  # The machine has restarted, and no process has read this request.
-                self.close()
-        if not self._socket:
-            self._socket = self._connect()
-            with suppress(BrokenPipeError):  # The machine may have said why.
-                self._socket.sendall(request)
-        parts = [b""]
-        while not parts[-1].endswith(b"\n"):
-            parts.append(self._socket.recv(1 << 16))
-            if not parts[-1]:
-                raise ConnectionResetError
-        return b"".join(parts)
-
-    def _connect(self) -> socket.socket:
-        connection = socket.socket(socket.AF_UNIX)
-        connection.settimeout(self._timeout_s)
-        try:
-            with self.folder.socket_address() as address:
-                connection.connect(address)
-        except OSError as error:
-            connection.close()
-            if isinstance(error, FileNotFoundError | ConnectionRefusedError):
-                raise Refused(f"uberbot is not up in {self.folder.path}; start it with `uberbot up`") from None
-            raise Refused(f"cannot open {self.folder.socket}: {error}; check --home, and that it is yours") from None
-        return connection
+class Client(Line):
+    """Methods raise `BadInput` or `Refused`. `bot` is a bot's name: by default the uberbot, or else the only bot."""
 
     def _record(self, verb: str, /, **arguments: object) -> Record:
         record: Record = self.call(verb, **arguments)
@@ -162,6 +74,10 @@ class Client:
 
     def unlink(self, machine: str) -> None:
         self.call("unlink", machine=machine)
+
+    def sync(self) -> None:
+        """Returns once this machine and each peer that answers have all that the other had."""
+        self.call("sync")
 
     # Bots.
 

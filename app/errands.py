@@ -7,7 +7,8 @@ from pathlib import Path
 import trio
 from tzlocal import get_localzone_name
 
-from uberbot.actors.requests import CatchUp, verb
+from uberbot.actors.requests import verb
+from uberbot.actors.rounds import CatchUp
 from uberbot.actors.verbs import bots, promotion, uberbot
 from uberbot.actors.verbs.members import Meet, OpenInvite, check_is_another
 from uberbot.app.backups import back_up

@@ -9,9 +9,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from uberbot.app.client import Client, Record
+from uberbot.app.client import Client
 from uberbot.app.durable import drafting
+from uberbot.app.line import Record
 from uberbot.core.errors import Refused
+
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +28,7 @@ def export(client: Client, folder: Path, bot: str | None, *, replace: bool) -> E
     others = {row.key: row.others for row in client.conflicts(bot=bot) if row.kind == "memory"}
     memories = [Record(row, conflicts=others.pop(row.key, [])) for row in client.recall(bot=bot)]
     memories += [Record(key=key, text=None, at=None, machine=None, conflicts=texts) for key, texts in others.items()]
-    entries: list[Record] = []
-    while page := client.call("transcript", bot=bot, before=entries[-1].id if entries else None):
-        entries += reversed(page)
-    entries.reverse()
+    entries = client.transcript(bot=bot)
     texts = {
         folder / "memory.json": _json(memories),
         folder / "memory.md": _markdown("Memory", map(_memory, memories)),
@@ -49,7 +49,8 @@ def export(client: Client, folder: Path, bot: str | None, *, replace: bool) -> E
 
 
 def _json(rows: list[Record]) -> str:
-    return json.dumps(rows, ensure_ascii=False, indent=2) + "\n"
+    """A row to a line. Indenting would take the encoder that is written in Python, and five times as long."""
+    return "[" + ",".join(f"\n{_encode(row)}" for row in rows) + "\n]\n"
 
 
 def _markdown(title: str, sections: Iterable[str]) -> str:
@@ -67,7 +68,7 @@ def _entry(row: Record) -> str:
 
 
 def _fence(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "`" * (max([least, *(len(run) + 1 for run in re.findall("`+", text))]) if "`" in text else least)
 
 
 def _span(text: str) -> str:

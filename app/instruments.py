@@ -13,7 +13,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, cast
 
 from uberbot.actors.cell import Cell
@@ -29,7 +28,6 @@ from uberbot.core.errors import BadInput, Refused
 from uberbot.core.timetext import parse_offset
 from uberbot.sim import view
 from uberbot.sim.clock import Wall
-from uberbot.sim.node import Node
 from uberbot.sim.witness import Witness
 
 _MACHINE_FIELDS = ("machine", "holder", "peer", "candidate", "refused_by")
@@ -153,7 +151,7 @@ class _Tracer:
                 text = call.request.text if isinstance(call.request, Remember) else None
                 self.record("write", machine=self._roster.me, key=key, text=text, stamp=str(result))
             case Conclude():
-                self.record("final" if "holder" in result else "member", **result)
+                self.record(view.event_of(result), **result)
         self._ports.clients.answer(call, result)
 
     def _follow(self) -> None:
@@ -174,9 +172,4 @@ class Conclude(MachineRequest[dict[str, Any]]):
     def apply(self, machine: Machine, /) -> dict[str, Any]:
         if not (bot := self.bot or _bot(machine.roster)):
             raise Refused("this machine knows of no uberbot; promote a bot first")
-        host = machine.cell.host
-        keys = [position for position, _, _ in host.ledger.store.changes(0)]
-        parts = {"process": SimpleNamespace(host=host), "cluster": SimpleNamespace(bot=bot), "disk": keys}
-        node = cast(Node, SimpleNamespace(name=machine.me, **parts))  # All that a view reads of one.
-        replica = view.replica_of(node)
-        return view.shown(node, replica) if replica else view.stored(node)
+        return view.shown(machine.cell.host, bot)

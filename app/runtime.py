@@ -1,39 +1,32 @@
-"""`uberbot up`: one process's life, from taking the home folder to handing the lease over.
+"""One process's life, from opening its store to handing the lease over.
 
-One process has a folder at a time, and all that it makes there is its owner's alone. The control socket appears last,
-so a machine that answers is ready.
+The control socket appears last, so a machine that answers is ready.
 """
 
-import gc
 import logging
-import os
 import signal
 import socket
 import sqlite3
 import ssl
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
-from dataclasses import dataclass, field
-from typing import Literal
 
 import trio
 
 from uberbot.actors.kinds import LOCAL, SELF
-from uberbot.actors.requests import Stop
+from uberbot.actors.rounds import Stop
 from uberbot.actors.verbs.members import Introduce
 from uberbot.app import control
 from uberbot.app.configuring import offer_model
 from uberbot.app.durable import drafting
 from uberbot.app.folder import Folder
-from uberbot.app.locking import locked
 from uberbot.app.plane_watch import watch_processes
-from uberbot.app.snapshot import Damaged, Snapshot
+from uberbot.app.startup import Options
 from uberbot.app.station import Station
 from uberbot.app.store import SqliteStore
 from uberbot.app.web import serving
 from uberbot.core.errors import BadInput, Refused
 from uberbot.core.members import Member
-from uberbot.core.timing import Timing
 from uberbot.transport.endpoints import Endpoint, address_of
 from uberbot.transport.identity import Identity, new_identity
 
@@ -43,30 +36,11 @@ _TIDY_AFTER_S = 2.0
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Options:
-    name: str | None
-    """None keeps the name that the machine has. Its first is the host's."""
-    listen: Endpoint
-    advertise: str | None
-    detours: Mapping[str, str]
-    timing: Timing
-    web: Endpoint | Literal["off"] | None = None
-    """None is a free port on loopback."""
-    trace: str | None = field(default=None, kw_only=True)
-    clock_file: str | None = field(default=None, kw_only=True)
-
-
 def run(folder: Folder, options: Options) -> None:
-    """Returns once the machine has stopped cleanly."""
-    os.umask(0o077)
-    with locked(folder), _listen(options.listen, "--listen") as peers:
+    """The caller holds the folder's lock, and has found the store sound."""
+    with _listen(options.listen, "--listen") as peers:
         identity = _identity(folder)
-        _check(folder)
         with closing(SqliteStore(folder.store)) as store:
-            # A page of keys is thousands of tuples, none in a cycle, and looking for cycles would double its cost.
-            gc.freeze()
-            gc.set_threshold(20_000)
             try:
                 trio.run(_live, folder, options, identity, store, peers)
             except* (BadInput, Refused) as refusals:
@@ -76,15 +50,6 @@ def run(folder: Folder, options: Options) -> None:
             finally:
                 folder.socket.unlink(missing_ok=True)
     raise refusal
-
-
-def _check(folder: Folder) -> None:
-    """A store that is opened for writing may be written to, so a damaged one must be found first."""
-    try:
-        if folder.store.exists():
-            Snapshot(folder.store, traceless=True).close()
-    except Damaged as damage:
-        raise Refused(f"{folder.store} is damaged ({damage}), and was left alone; run `uberbot doctor`") from None
 
 
 def _listen(endpoint: Endpoint, option: str) -> socket.socket:

@@ -8,11 +8,13 @@ memory up to a position, and catches up before a search or when the machine is i
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from uberbot.actors.codec import to_json
 from uberbot.actors.kinds import MEMORY
+from uberbot.app import ranking
 from uberbot.core.errors import Refused
 from uberbot.core.registers import Register, Version
 from uberbot.core.stamps import Origin, Stamp
@@ -42,10 +44,13 @@ PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-_ROW = "SELECT position, key, origin, n, wall_ms, tick, value, seen, versions FROM registers"
-_FOUND = (
-    "SELECT key FROM search CROSS JOIN registers ON position = search.rowid"
-    " WHERE search MATCH ?1 AND substr(key, 1, length(?2)) = ?2"
+_COLUMNS = "position, key, origin, n, wall_ms, tick, value, seen, versions"
+_ROW = f"SELECT {_COLUMNS} FROM registers"
+# The inner limit keeps SQLite from dropping the inner order, so that only the best matches' rows are read.
+_BEST = (
+    "WITH best AS (SELECT rowid AS found FROM search(?1) WHERE rowid >= ?2 ORDER BY bm25(search, 2, 1), rowid DESC"
+    f" LIMIT -1) SELECT {_COLUMNS} FROM best CROSS JOIN registers ON position = found"
+    " WHERE substr(key, 1, length(?3)) = ?3 LIMIT ?4"
 )
 _OWN = ""
 """As `seen`: the register has seen its one version and nothing else."""
@@ -127,19 +132,18 @@ class SqliteStore:
         query = f"{_ROW} WHERE key > ? AND key < ? ORDER BY key {'DESC' if backwards else 'ASC'} LIMIT ?"
         return [(row[1], _register(row)) for row in self._db.execute(query, (low, high, count))]
 
-    def having(self, prefix: str, word: str, count: int) -> list[str]:
-        self._index(self._head)
-        rows = self._db.execute(f"{_FOUND} ORDER BY search.rowid DESC LIMIT ?3", (f'"{word}"', prefix, count))
-        return [key for (key,) in rows]
+    def contested(self, prefix: str) -> list[tuple[str, Register]]:
+        rows = self._db.execute(f"{_ROW} INDEXED BY tags WHERE origin = '' ORDER BY key")
+        return [(row[1], _register(row)) for row in rows if row[1].startswith(prefix)]
 
-    def search(self, prefix: str, words: Sequence[str], count: int | None) -> list[str]:
-        if not words:
-            return []
+    def search(self, prefix: str, words: Sequence[str], count: int) -> list[tuple[str, Register]]:
         self._index(self._head)
-        # Words hold no ASCII but letters and digits, so none can end its quotes. A whole word outranks a beginning.
-        query = " OR ".join(f'"{word}" OR "{word}"*' if len(word) > 2 else f'"{word}"' for word in words)
-        rows = self._db.execute(f"{_FOUND} ORDER BY bm25(search, 2, 1), key LIMIT ?3", (query, prefix, count or -1))
-        return [key for (key,) in rows]
+        found: dict[str, tuple[Any, ...]] = {}
+        for query in ranking.queries(words, self._common_since):
+            found |= {row[1]: row for row in self._db.execute(_BEST, (*query, prefix, count))}
+            if len(found) >= count:
+                break
+        return [(key, _register(row)) for key, row in islice(found.items(), count)]
 
     def put(self, key: str, register: Register) -> None:
         self._begin()
@@ -214,6 +218,11 @@ class SqliteStore:
 
     def _one(self, query: str, *arguments: object) -> Any:
         return self._db.execute(query, arguments).fetchone()[0]
+
+    def _common_since(self, match: str) -> int | None:
+        latest = "SELECT (SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT 1 OFFSET ?)"
+        since: int | None = self._one(latest, match, ranking.RARE_MATCHES_MAX - 1)
+        return since
 
     def _row(self, key: str) -> tuple[Any, ...] | None:
         if not self._last_read or self._last_read[0] != key:

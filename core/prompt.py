@@ -4,7 +4,6 @@ Apart from the message being answered and the turn's own steps, a prompt keeps t
 much memory and conversation there is. What changes least comes first, so that a server can reuse its work.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -68,15 +67,6 @@ def part_of_memory(best_first: Iterable[tuple[str, str]], chars_max: int) -> Rec
             break
         lines.append(line)
     return Recollection(tuple(lines), whole=False)
-
-
-def most_relevant(matches: Iterable[Sequence[str]]) -> list[str]:
-    """Ranks the keys that some words were found under. The fewer keys a word has, the more it says about each."""
-    scores: dict[str, float] = defaultdict(float)
-    for keys in matches:
-        for key in keys:
-            scores[key] += 1 / len(keys)
-    return sorted(scores, key=lambda key: -scores[key])
 
 
 def history(newest_first: Iterable[Entry], chars_max: int) -> list[Message]:

@@ -35,7 +35,10 @@ class Register(NamedTuple):
         return [text for text in texts if text is not None and text != self.shown]
 
     def covered_by(self, vector: Vector) -> bool:
-        return all(n <= vector.get(stamp.origin, 0) for stamp, n, _ in self.versions)
+        for stamp, n, _ in self.versions:  # noqa: SIM110 (`all` takes three times as long, for every row of every sync)
+            if n > vector.get(stamp.origin, 0):
+                return False
+        return True
 
 
 EMPTY = Register(())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Literal, Self, TypeAlias
 
+from uberbot.core.errors import BadInput
 from uberbot.core.schedules import Once, Schedule, Slot
 from uberbot.core.stamps import MachineId
 
@@ -28,6 +29,12 @@ class Routine:
 
     def is_too_late(self, slot_s: float, now_s: float) -> bool:
         return self.too_late_s is not None and now_s - slot_s > self.too_late_s
+
+
+def checked_too_late(too_late_s: float | None) -> float | None:
+    if too_late_s is not None and too_late_s < 1:
+        raise BadInput("no run could start within that long of its slot; allow 1s or more")
+    return too_late_s
 
 
 @dataclass(frozen=True, slots=True)

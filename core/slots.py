@@ -12,7 +12,8 @@ from typing import Literal, TypeAlias
 from uberbot.core.schedules import Schedule, Slot
 from uberbot.core.stamps import Origin
 
-Outcome: TypeAlias = Literal["running", "ran", "failed"]
+Outcome: TypeAlias = Literal["running", "ran", "failed", "interrupted"]
+_FINISHED = frozenset({"ran", "failed"})
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -70,7 +71,7 @@ def claim(previous: Claim | None, schedule: Schedule, slot_id: int, zone: str, o
     if (
         previous
         and not late
-        and previous.outcome != "running"
+        and previous.outcome in _FINISHED
         and (previous.slots.first == previous.slots.last or previous.earlier == previous.outcome)
         and previous.slots.precedes(schedule, slot_id, zone)
     ):
@@ -83,9 +84,8 @@ def claim(previous: Claim | None, schedule: Schedule, slot_id: int, zone: str, o
 
 def fold(older: Claim, newer: Claim, schedule: Schedule) -> Claim | None:
     """One claim for two that adjoin. It keeps their slots and their counts, but not which of the runs failed."""
-    if "running" in (older.outcome, newer.outcome) or not older.slots.precedes(
-        schedule, newer.slots.first, newer.slots.zone
-    ):
+    finished = {older.outcome, newer.outcome} <= _FINISHED
+    if not (finished and older.slots.precedes(schedule, newer.slots.first, newer.slots.zone)):
         return None
     return replace(
         older,

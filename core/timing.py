@@ -8,6 +8,8 @@ from functools import cached_property
 
 GRACE_S = 600.0
 LATE_S = 60.0
+STOP_S = 5.0
+"""The longest that a clean stop waits for its peers."""
 GATHER_S = 0.01
 """How long a busy link lets writes gather for its next page."""
 

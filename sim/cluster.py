@@ -1,16 +1,17 @@
 """The simulated machines and their network, linked and joined as a scenario begins."""
 
+from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
 from uberbot.actors.frames import Frame
 from uberbot.actors.host import Parts, Settings
 from uberbot.actors.kinds import LINKS, MEMBER, MODEL, REPLICA, REVOKED, SHARED
+from uberbot.actors.ledger import Ledger
 from uberbot.actors.verbs.routines import create
 from uberbot.actors.verbs.uberbot import found
 from uberbot.core.members import Member
 from uberbot.core.registers import EMPTY
-from uberbot.core.routines import Routine
-from uberbot.core.stamps import origin_of
+from uberbot.core.stamps import MachineId, origin_of
 from uberbot.sim.agenda import Agenda, Stream
 from uberbot.sim.clock import VirtualClock
 from uberbot.sim.disk import Disk
@@ -21,6 +22,19 @@ from uberbot.sim.node import Node
 from uberbot.sim.scenario import Scenario
 
 EngineName: TypeAlias = Literal["step", "trio"]
+
+
+def establish(ledger: Ledger, scenario: Scenario, members: Mapping[str, tuple[MachineId, Member]]) -> None:
+    """Writes what all of a scenario's machines know at its start. `members` are by name."""
+    ids = {name: machine for name, (machine, _) in members.items()}
+    found(ledger, ids[scenario.machines[0]], Cluster.bot, "uberbot", scenario.zone)
+    for machine, member in members.values():
+        ledger.write(MEMBER, SHARED, machine, member)
+    for name in scenario.replicas:
+        ledger.write(REPLICA, SHARED, ids[name], Cluster.bot)
+    for spec in scenario.routines:
+        routine = spec.routine(scenario.start_s, (ids[name] for name in scenario.replicas))
+        create(ledger, Cluster.bot, routine, spec.pin and ids[spec.pin], scenario.start_s)
 
 
 class Cluster:
@@ -62,17 +76,10 @@ class Cluster:
         scenario, disk, first = self.scenario, Disk(), self.scenario.machines[0]
         clock = VirtualClock(self.agenda, scenario.start_s)
         ledger = self.settings.parts.ledger(disk, clock, origin_of(first, 0))
-        found(ledger, first, self.bot, "uberbot", scenario.zone)
+        establish(ledger, scenario, {name: (name, Member(name, address=name)) for name in scenario.machines})
         for name in scenario.machines:
-            ledger.write(MEMBER, SHARED, name, Member(name, address=name))
             ledger.write(MODEL, SHARED, name, "scripted")
             ledger.write(LINKS, SHARED, name, tuple(sorted(self.network.topology.graph[name])))
-        for name in scenario.replicas:
-            ledger.write(REPLICA, SHARED, name, self.bot)
-        for spec in scenario.routines:
-            voters = tuple(sorted(scenario.replicas)) if spec.never_twice else ()
-            routine = Routine(spec.name, spec.schedule(scenario.start_s), *spec.task, spec.zone, voters)
-            create(ledger, self.bot, routine, spec.pin, scenario.start_s)
         ledger.commit()
         return disk
 

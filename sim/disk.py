@@ -28,9 +28,6 @@ class Disk:
         self._latest = BEFORE_ALL
         self._undo: list[tuple[str, tuple[int, Register] | None]] = []
 
-    def __len__(self) -> int:
-        return len(self._rows)
-
     def get(self, key: str) -> Register | None:
         row = self._rows.get(key)
         return row[1] if row else None
@@ -44,16 +41,17 @@ class Disk:
         keys = (self._keys[index] for index in (between[::-1] if backwards else between)[:count])
         return [(key, self._rows[key][1]) for key in keys]
 
-    def having(self, prefix: str, word: str, count: int) -> list[str]:
-        return sorted(self.search(prefix, [word], None), key=lambda key: -self._rows[key][0])[:count]
+    def contested(self, prefix: str) -> list[tuple[str, Register]]:
+        return [row for row in self.scan(prefix) if len(row[1].versions) > 1]
 
-    def search(self, prefix: str, words: Sequence[str], count: int | None) -> list[str]:
+    def search(self, prefix: str, words: Sequence[str], count: int) -> list[tuple[str, Register]]:
         found = {
             key: len(set(words).intersection(indexed(f"{key.removeprefix(prefix)} {register.shown}")))
             for key, register in self.scan(prefix)
             if register.shown is not None
         }
-        return sorted((key for key in found if found[key]), key=lambda key: -found[key])[:count]
+        best = sorted((key for key in found if found[key]), key=lambda key: -found[key])
+        return [(key, self._rows[key][1]) for key in best[:count]]
 
     def put(self, key: str, register: Register) -> None:
         self._undo.append((key, self._rows.get(key)))

@@ -72,4 +72,5 @@ def _spec(shape: RoutineShape) -> RoutineSpec:
         zone=shape.zone,
         pin=shape.pin,
         never_twice=shape.never_twice,
+        too_late=shape.too_late_s,
     )

@@ -12,7 +12,8 @@ from uberbot.actors.kinds import REVOKED, SHARED, VOTE
 from uberbot.actors.ledger import Change
 from uberbot.actors.messages import Call, FoundCopy, Job, Note, RunRoutine
 from uberbot.actors.ports import Ports
-from uberbot.actors.requests import Request, Stop
+from uberbot.actors.requests import Request
+from uberbot.actors.rounds import Stop
 from uberbot.sim.agenda import Stream
 from uberbot.sim.clock import VirtualClock
 from uberbot.sim.disk import Disk

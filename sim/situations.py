@@ -54,6 +54,9 @@ SITUATIONS: dict[str, Callable[[_Events], bool]] = {
     "a routine in conflict": lambda events: any(routine["conflicts"] for routine in _shown(events, "routines")),
     "an answer from another machine": lambda events: any(found["of"] != found["machine"] for found in events["answer"]),
     "a late run": _any("run", late=True),
+    "a run too late to start": lambda events: any(
+        "was skipped" in note for final in events["final"] for note in final["notes"]
+    ),
     "a duplicate": _differ("claim", "origin", "routine", "slot_id"),
     "a missed slot": _state("missed"),
     "an interrupted run": _state("interrupted"),

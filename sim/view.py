@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from uberbot.actors.addresses import replica_address
 from uberbot.actors.conversation import Conversation
+from uberbot.actors.host import Host
 from uberbot.actors.kinds import MEMORY, PROFILE, ROUTINE, Kind
 from uberbot.actors.ledger import Ledger
 from uberbot.actors.replica import Replica
@@ -18,24 +19,35 @@ from uberbot.sim.node import Node
 
 
 def replica_of(node: Node) -> Replica | None:
-    cell = node.process.host.cells.get(replica_address(node.cluster.bot)) if node.process else None
+    return _replica(node.process.host, node.cluster.bot) if node.process else None
+
+
+def shown(host: Host, bot: str) -> dict[str, Any]:
+    replica = _replica(host, bot)
+    return _stored(host, bot) | (_replicated(replica) if replica else {})
+
+
+def event_of(shown: dict[str, Any]) -> str:
+    return "final" if "holder" in shown else "member"
+
+
+def _replica(host: Host, bot: str) -> Replica | None:
+    cell = host.cells.get(replica_address(bot))
     return cast(Replica, cell.actor) if cell else None
 
 
-def stored(node: Node) -> dict[str, Any]:
+def _stored(host: Host, bot: str) -> dict[str, Any]:
     """What every member keeps, with or without a replica."""
-    assert node.process
-    ledger, bot = node.process.host.ledger, node.cluster.bot
+    ledger, machine = host.ledger, host.machine
     memory, conflicts = _texts(ledger, MEMORY, bot)
     profile, profile_conflicts = _texts(ledger, PROFILE, bot)
-    rooms = Rooms(ledger, node.process.host.machine.roster)
-    machine = node.process.host.machine
+    rooms = Rooms(ledger, machine.roster)
     plane = ShowStatus(idle=False).apply(machine)
     # A machine's own bots are read at their source, so that the others' lists have something to be wrong about.
     bots = [(plane.machine, machine.roster.bot_name(own)) for own in machine.roster.ordinary]
     bots += [(row.machine, row.name) for row in plane.bots if row.machine != plane.machine]
     return {
-        "machine": node.name,
+        "machine": host.me,
         "threads": [[row.machine, row.id.rpartition("~")[2], row.state, row.title] for row in plane.need + plane.run],
         "bots": sorted(map(list, bots)),
         "memory": memory,
@@ -44,14 +56,14 @@ def stored(node: Node) -> dict[str, Any]:
         "profile_conflicts": profile_conflicts,
         **_conversation(ledger, bot),
         "rooms": {room.name: {"posts": room.posts, "unread": room.unread} for room in rooms.rows()},
-        "keys": len(node.disk),
+        "keys": sum(1 for _ in ledger.store.changes(0)),
     }
 
 
-def shown(node: Node, replica: Replica) -> dict[str, Any]:
+def _replicated(replica: Replica) -> dict[str, Any]:
     ballot = replica.holder.ballot
     entries = sorted(replica.timetable.entries(), key=lambda entry: entry.routine.name)
-    return stored(node) | {
+    return {
         "holder": ballot and ballot.holder,
         "term": ballot and ballot.term,
         "chosen": replica.holder.chosen,

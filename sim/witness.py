@@ -23,7 +23,6 @@ from uberbot.actors.kinds import (
 from uberbot.actors.ledger import Change, Ledger
 from uberbot.actors.messages import DiskChanged, FoundCopy, Holding, LinkChanged, Note, Ran, RunRoutine
 from uberbot.actors.ports import Store
-from uberbot.actors.verbs.promotion import CUT_OFF
 from uberbot.core.lease import Ballot
 from uberbot.core.registers import EMPTY, Register
 from uberbot.core.stamps import MachineId, machine_of
@@ -164,8 +163,7 @@ class Witness:
         if kind == CLAIM.name and (claim := CLAIM.read(after)):
             earlier = CLAIM.read(before)
             if claim.outcome == "running" and (not earlier or earlier.slots != claim.slots):
-                origin = claim.origin.removesuffix(CUT_OFF)
-                self.record("claim", routine=routine.name, slot_id=claim.slots.last, origin=origin)
+                self.record("claim", routine=routine.name, slot_id=claim.slots.last, origin=claim.origin)
         elif kind == BID.name and (bid := BID.read(after)):
             self.record("bid", routine=routine.name, slot_id=bid.slot_id)
         elif kind == VOTE.name and (vote := VOTE.read(after)):

@@ -125,19 +125,17 @@ class World(Verbs[None], Explorable):
 
     def shown(self, machine: str) -> dict[str, Any]:
         """What a machine would show now: the fields of its `final` event, or of `member` if it has no replica."""
-        if not (node := self._node(machine)).process:
+        if not (process := self._node(machine).process):
             raise BadInput(f"{machine} is down, so it shows nothing; restart it first")
-        replica = view.replica_of(node)
-        return view.shown(node, replica) if replica else view.stored(node)
+        return view.shown(process.host, self.cluster.bot)
 
     def result(self) -> Result:
         """Judges the run as if it ended now. The world can go on afterwards."""
         history = list(self.history)
         for name, node in self.cluster.nodes.items():
             if node.serves:
-                history.append(
-                    self.cluster.history.event("final" if view.replica_of(node) else "member", **self.shown(name))
-                )
+                shown = self.shown(name)
+                history.append(self.cluster.history.event(view.event_of(shown), **shown))
         scenario = self.scenario
         deliveries = self.cluster.network.deliveries
         return Result(scenario, history, judge(scenario, history), deliveries, self._rules, self._plant)

@@ -1,7 +1,8 @@
 """The `Connection` port over a WebSocket.
 
 A full mailbox stops the reading, which pushes back on the peer. A peer that stops reading loses the connection
-once its outbox is full, so it can neither block an actor nor fill this machine's memory.
+once its outbox is full, so it can neither block an actor nor fill this machine's memory. News may be lost, so it
+gets only half of the outbox: one member's flood, passed on, must not cost a slower peer its link.
 """
 
 import trio
@@ -9,7 +10,7 @@ from trio_websocket import WebSocketConnection
 
 from uberbot.actors import codec
 from uberbot.actors.cell import Cell
-from uberbot.actors.frames import Frame
+from uberbot.actors.frames import Broadcast, Frame
 from uberbot.actors.messages import Closed, Opened, Received
 from uberbot.core.limits import OUTBOX_FRAMES_MAX
 from uberbot.transport.websockets import Unreachable
@@ -28,6 +29,8 @@ class SocketConnection:
         self._closed = False
 
     def send(self, frame: Frame) -> None:
+        if type(frame) is Broadcast and self._outbox.statistics().current_buffer_used >= OUTBOX_FRAMES_MAX // 2:
+            return
         try:
             if not self._closed:
                 self._outbox.send_nowait(frame)

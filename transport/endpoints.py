@@ -10,6 +10,8 @@ from uberbot.core.errors import BadInput
 from uberbot.core.limits import ENDPOINTS_MAX
 
 PORT = 7433
+PAGE_PORT = 7434
+LOOPBACK = "127.0.0.1"
 _ENDPOINT = re.compile(
     r"(?:\[([0-9a-f:.]+(?:%\w+)?)\]|((?:[\w-]{1,63}(?:\.[\w-]{1,63}){0,15}\.?)?))(?::(\d{1,5}))?", re.I | re.A
 )
@@ -54,3 +56,11 @@ def address_of(listening: Endpoint) -> str:
     usable = [ip for ip in ips if ip.version == version and not ip.is_link_local]
     hosts = sorted(str(ip) for ip in usable if not ip.is_loopback) or sorted(map(str, usable))
     return ",".join(str(Endpoint(host, listening.port)) for host in hosts[:ENDPOINTS_MAX])
+
+
+def parse_page_endpoint(text: str) -> Endpoint:
+    """The page leaves loopback only where the person names a host, never for a bare port."""
+    spelling = text.strip().removeprefix(":")
+    spelling = f"{LOOPBACK}:{spelling}" if spelling.isdigit() else text.strip()
+    endpoint = Endpoint.parse(spelling)
+    return endpoint if spelling.rpartition(":")[2].isdigit() else endpoint._replace(port=PAGE_PORT)

@@ -17,6 +17,7 @@ class RoutineShape:
     zone: str | None
     pin: str | None
     never_twice: bool
+    too_late_s: float | None
     paused: bool
 
 
@@ -55,6 +56,7 @@ class ShowDeployment(MachineRequest[Deployment]):
                 entry.routine.zone,
                 roster.name(entry.grant.owner) if entry.grant.pinned else None,
                 bool(entry.routine.voters),
+                entry.routine.too_late_s,
                 entry.active.paused_s is not None,
             )
             for entry in (Timetable(ledger, uid).entries() if uid else ())

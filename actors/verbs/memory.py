@@ -8,7 +8,7 @@ from uberbot.actors.kinds import MEMORY, PROFILE, PROFILE_FIELDS, ROUTINE, Profi
 from uberbot.actors.replica import Replica
 from uberbot.actors.requests import BotRequest, verb
 from uberbot.core.errors import BadInput
-from uberbot.core.limits import KEY_BYTES_MAX, QUERY_WORDS_MAX, checked_name, checked_text
+from uberbot.core.limits import KEY_BYTES_MAX, MATCHES_LISTED, QUERY_WORDS_MAX, checked_name, checked_text
 from uberbot.core.stamps import Stamp, machine_of
 from uberbot.core.timetext import format_instant
 from uberbot.core.words import sought
@@ -74,7 +74,7 @@ class Get(BotRequest[str | None]):
 @verb("recall")
 @dataclass(frozen=True, slots=True)
 class Recall(BotRequest[list[Memory]]):
-    """The best matches first. With no query, everything, by key."""
+    """The best matches first, by default `MATCHES_LISTED` of them. With no query, everything, by key."""
 
     query: str = ""
     limit: int | None = None
@@ -85,10 +85,7 @@ class Recall(BotRequest[list[Memory]]):
         ledger, bot = replica.ledger, replica.bot
         registers = ledger.registers(MEMORY, bot)
         if checked_text("query", self.query).strip():
-            prefix = MEMORY.key(bot)
-            keys = ledger.store.search(prefix, sought(self.query)[:QUERY_WORDS_MAX], self.limit)
-            names = (key.removeprefix(prefix) for key in keys)
-            registers = ((name, ledger.register(MEMORY, bot, name)) for name in names)
+            registers = ledger.search(bot, sought(self.query)[:QUERY_WORDS_MAX], self.limit or MATCHES_LISTED)
         writers = {machine: replica.roster.name(machine) for machine in replica.roster.members}
         memories = (
             Memory(key, text, format_instant(stamp.wall_ms // 1000), writers.get(machine_of(stamp.origin), ""))
@@ -106,10 +103,10 @@ class ListConflicts(BotRequest[list[Conflict]]):
 
     def apply(self, replica: Replica, /) -> list[Conflict]:
         ledger, bot = replica.ledger, replica.bot
+        prefix = MEMORY.key(bot)
         found = [
-            Conflict("memory", key, register.shown, register.conflicts)
-            for key, register in ledger.registers(MEMORY, bot)
-            if len(register.versions) > 1
+            Conflict("memory", key.removeprefix(prefix), register.shown, register.conflicts)
+            for key, register in ledger.store.contested(prefix)
         ]
         for field in PROFILE_FIELDS:
             register = ledger.register(PROFILE, bot, field)

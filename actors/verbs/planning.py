@@ -16,7 +16,6 @@ from uberbot.core.errors import BadInput
 from uberbot.core.limits import RUNS_LISTED_MAX
 from uberbot.core.plane_rows import RoutineRow
 from uberbot.core.schedules import Cron, Every, Once, Schedule
-from uberbot.core.stamps import machine_of
 from uberbot.core.timetext import format_instant, parse_duration, parse_zone
 from uberbot.core.when import parse_when
 
@@ -35,9 +34,9 @@ class RunRow:
 def row_of(ledger: Ledger, roster: Roster, bot: str, entry: Entry, now_s: float) -> RoutineRow:
     routine, paused = entry.routine, entry.active.paused_s is not None
     zone = routine.zone or ledger.read(ZONE, bot) or "UTC"
-    ended, replicas = Timetable(ledger, bot).ended, roster.replicas(bot)
+    timetable, replicas = Timetable(ledger, bot), roster.replicas(bot)
     running = any(
-        claim.outcome == "running" and claim.origin not in ended and machine_of(claim.origin) in replicas
+        claim.outcome == "running" and not timetable.is_over(claim.origin, replicas)
         for claim in entry.records.claims.values()
     )
     done = isinstance(routine.schedule, Once) and (

@@ -25,6 +25,7 @@ from uberbot.actors.kinds import (
 from uberbot.actors.ledger import Ledger
 from uberbot.actors.machine import Machine
 from uberbot.actors.replica import Replica
+from uberbot.actors.reporter import interrupt
 from uberbot.actors.requests import BotRequest, MachineRequest
 from uberbot.actors.roster import Roster, is_ordinary
 from uberbot.actors.timetable import Timetable
@@ -34,11 +35,7 @@ from uberbot.core import pins
 from uberbot.core.entries import Open
 from uberbot.core.errors import Refused
 from uberbot.core.pins import Grant, Wish
-from uberbot.core.slots import Claim
 from uberbot.core.stamps import MachineId
-
-CUT_OFF = "-cut"
-"""Turns an origin into that of a process which is over."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +62,12 @@ def uberbot_of(roster: Roster) -> str:
     return roster.uberbot
 
 
-def _cut_off(claim: Claim, ledger: Ledger) -> Claim:
-    """A run whose replica is going will never report its end, so it passes to a process that is over."""
-    running_here = claim.outcome == "running" and claim.origin == ledger.origin
-    return replace(claim, origin=claim.origin + CUT_OFF) if running_here else claim
+def _interrupt_runs(ledger: Ledger, bot: str) -> None:
+    """A run whose replica is going will never report its end."""
+    for entry in Timetable(ledger, bot).entries():
+        for name, claim in list(entry.records.claims.items()):
+            if claim.outcome == "running" and claim.origin == ledger.origin:
+                interrupt(ledger, bot, entry, name)
 
 
 def _copy(ledger: Ledger, me: MachineId, source: str, target: str, *, pause_s: float | None = None) -> None:
@@ -85,7 +84,7 @@ def _copy(ledger: Ledger, me: MachineId, source: str, target: str, *, pause_s: f
         pinned = entry.grant.pinned and entry.grant.owner == me
         ledger.write(GRANT, target, entry.id, Grant(1, ledger.stamp(), me, pinned, entry.grant.claimed))
         for name, claim in entry.records.claims.items():
-            ledger.write(CLAIM, routine_scope(target, entry.id), name, _cut_off(claim, ledger))
+            ledger.write(CLAIM, routine_scope(target, entry.id), name, claim)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +95,7 @@ class Promote(MachineRequest[str]):
 
     def apply(self, machine: Machine, /) -> str:
         ledger, bot, uid = machine.cell.ledger, promotable(machine.roster, self.name), fresh_id(machine)
+        _interrupt_runs(ledger, bot)
         _copy(ledger, machine.me, bot, uid)
         found(ledger, machine.me, uid, machine.roster.bot_name(bot), ledger.read(ZONE, bot) or "UTC")
         erase(ledger, bot)
@@ -114,6 +114,7 @@ class Depart(BotRequest[Departure]):
         if is_ordinary(replica.bot):
             raise Refused("that bot is not the uberbot")
         name, entries = roster.bot_name(uid), replica.timetable.entries()
+        _interrupt_runs(ledger, uid)
         bot, paused = None, []
         if self.keep:
             bot, shared = LOCAL + fresh_id(replica), len(replica.replicas) > 1
@@ -125,9 +126,6 @@ class Depart(BotRequest[Departure]):
         replica.holder.retire()
         unpinned = []
         for entry in entries:
-            for claim_name, claim in list(entry.records.claims.items()):
-                if (cut_off := _cut_off(claim, ledger)) != claim:
-                    ledger.write(CLAIM, entry.records.scope, claim_name, cut_off)
             if entry.grant.pinned and entry.grant.owner == me:
                 wish = Wish(ledger.stamp(), None)
                 ledger.write(WISH, uid, entry.id, wish)

@@ -12,7 +12,7 @@ from uberbot.core.accounts import Run, State
 from uberbot.core.errors import BadInput, Refused
 from uberbot.core.limits import ROUTINES_MAX, RUNS_LISTED_MAX, checked_name, checked_text
 from uberbot.core.pins import Grant, Wish
-from uberbot.core.routines import Action, Active, Routine
+from uberbot.core.routines import Action, Active, Routine, checked_too_late
 from uberbot.core.schedules import Once, Schedule
 from uberbot.core.stamps import MachineId, Origin, machine_of
 from uberbot.core.timetext import format_instant, parse_zone
@@ -54,8 +54,6 @@ class AddRoutine(BotRequest[str]):
             raise Refused(f"there is already a routine named {self.name!r}; remove it or choose another name")
         if isinstance(self.schedule, Once) and self.schedule.at_s <= now_s:
             raise BadInput(f"{format_instant(self.schedule.at_s)} has passed; choose a time in the future")
-        if self.too_late_s is not None and self.too_late_s < 1:
-            raise BadInput("no run could start within that long of its slot; allow 1s or more")
         _check_pin(replica, self.pin, never_twice=self.never_twice)
         routine = Routine(
             checked_name("routine name", self.name),
@@ -64,7 +62,7 @@ class AddRoutine(BotRequest[str]):
             checked_text("routine text", self.text),
             self.zone and parse_zone(self.zone),
             tuple(sorted(replica.replicas)) if self.never_twice else (),
-            self.too_late_s,
+            checked_too_late(self.too_late_s),
         )
         return create(replica.ledger, replica.bot, routine, self.pin, now_s)
 
@@ -136,7 +134,7 @@ def runs(replica: Replica, entry: Entry, count: int = RUNS_LISTED_MAX) -> list[R
     zone, now_s = entry.routine.zone or replica.zone, replica.cell.clock.wall_s()
 
     def unfinished(origin: Origin) -> State:
-        if origin in replica.timetable.ended or machine_of(origin) not in replica.replicas:
+        if replica.timetable.is_over(origin, replica.replicas):
             return "interrupted"
         return "running" if machine_of(origin) in replica.reach.reachable else "away"
 

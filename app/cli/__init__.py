@@ -16,6 +16,7 @@ _MODULES = {
     "invite": "links",
     "link": "links",
     "unlink": "links",
+    "sync": "links",
     "bot": "bots",
     "promote": "promotion",
     "join": "promotion",

@@ -1,4 +1,4 @@
-"""`uberbot invite`, `link` and `unlink`."""
+"""`uberbot invite`, `link`, `unlink` and `sync`."""
 
 import click
 
@@ -33,3 +33,16 @@ def unlink(name: str, as_json: bool) -> None:
     """Shut a machine out, on every machine that hears of it."""
     machine().unlink(name)
     report(as_json, {"machine": name}, [f"Unlinked {name}. It keeps what it has; only a new invite lets it back."])
+
+
+@click.command()
+@json_option
+def sync(as_json: bool) -> None:
+    """Wait until everything has been exchanged with the linked machines, as before you close the lid."""
+    client = machine()
+    client.sync()
+    status = client.status()
+    others = [row for row in status.machines if row.name != status.machine]
+    synced, rest = ([row.name for row in others if row.direct == direct] for direct in (True, False))
+    lines = [f"In step with {', '.join(synced)}." if synced else "No other machine is linked now."]
+    report(as_json, {"synced": synced, "others": rest}, lines + [f"No direct link with {name}." for name in rest])

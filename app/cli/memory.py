@@ -4,6 +4,7 @@ import click
 
 from uberbot.app.cli.asking import FREE_TEXT, bot_option, machine, report, table
 from uberbot.app.cli.output import json_option
+from uberbot.core.limits import MATCHES_LISTED
 
 
 @click.command(context_settings=FREE_TEXT)
@@ -35,7 +36,7 @@ def forget(key: str, bot: str | None, as_json: bool) -> None:
 
 @click.command(context_settings=FREE_TEXT)
 @click.argument("query", nargs=-1)
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="Show at most this many.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help=f"[default: {MATCHES_LISTED} with a QUERY]")
 @bot_option
 @json_option
 def recall(query: tuple[str, ...], limit: int | None, bot: str | None, as_json: bool) -> None:
@@ -43,6 +44,8 @@ def recall(query: tuple[str, ...], limit: int | None, bot: str | None, as_json: 
     found = machine().recall(" ".join(query), limit=limit, bot=bot)
     empty = "Nothing matches." if query else "Nothing is remembered yet. Try: uberbot remember KEY TEXT"
     report(as_json, found, [] if as_json else table(((each.key, each.text) for each in found), empty=empty))
+    if query and not limit and len(found) == MATCHES_LISTED:
+        click.echo(f"These are the best {MATCHES_LISTED}. For more, add --limit N.", err=True)
 
 
 @click.command()

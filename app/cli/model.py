@@ -6,7 +6,7 @@ import click
 
 from uberbot.app.cli.asking import machine, report, table
 from uberbot.app.cli.output import json_option
-from uberbot.app.client import Record
+from uberbot.app.line import Record
 
 HOW_TO_SET = [
     "  uberbot model set openai --url http://127.0.0.1:11434/v1 --model NAME",

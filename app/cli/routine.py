@@ -9,7 +9,7 @@ import click
 
 from uberbot.app.cli.asking import FREE_TEXT, bot_option, local_time, machine, report, table
 from uberbot.app.cli.output import json_option, print_json, print_line
-from uberbot.app.client import Record
+from uberbot.app.line import Record
 from uberbot.core.timetext import format_instant, parse_instant, parse_zone
 
 

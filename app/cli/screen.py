@@ -3,7 +3,7 @@
 import click
 
 from uberbot.app.cli.output import printable
-from uberbot.app.client import Record
+from uberbot.app.line import Record
 
 _SPEAKERS = {"user": "you", "assistant": "bot"}
 

@@ -12,7 +12,7 @@ import click
 from uberbot.app.cli.asking import bot_option, machine, report, table
 from uberbot.app.cli.output import json_option, printable
 from uberbot.app.cli.routine import routine_cells
-from uberbot.app.client import Record
+from uberbot.app.line import Record
 from uberbot.core.errors import Refused
 from uberbot.core.plane_words import age, standing
 

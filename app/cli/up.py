@@ -46,30 +46,29 @@ def up(
     from contextlib import redirect_stdout
     from sys import stderr, stdout
 
-    from uberbot.app import logs, runtime
-    from uberbot.app.web import serving
+    from uberbot.app import logs, startup
     from uberbot.core.members import checked_machine_name
     from uberbot.core.timing import Timing
-    from uberbot.transport.endpoints import Endpoint, parse_address
+    from uberbot.transport.endpoints import Endpoint, parse_address, parse_page_endpoint
 
     def address(text: str) -> str:
         return ",".join(map(str, parse_address(text)))
 
     if malformed := [entry for entry in dial if "=" not in entry]:
         raise BadInput(f"--dial {malformed[0]!r} names no machine; write NAME=HOST:PORT")
-    options = runtime.Options(
+    options = startup.Options(
         None if name is None else checked_machine_name(name),
         Endpoint.parse(listen),
         None if advertise is None else address(advertise),
         {peer: address(text) for peer, _, text in (entry.rpartition("=") for entry in dial)},
         Timing(_grace_s()),
-        None if web is None else "off" if web == "off" else serving.parse_endpoint(web),
+        None if web is None else "off" if web == "off" else parse_page_endpoint(web),
         trace=trace,
         clock_file=clock_file,
     )
     logs.start(log)
     with redirect_stdout(stderr if as_json else stdout):
-        runtime.run(Folder(home_path()), options)
+        startup.run(Folder(home_path()), options)
     if as_json:
         print_json({"stopped": True})
 

@@ -10,8 +10,8 @@ from shlex import quote
 import trio
 
 from uberbot.actors.roster import Roster
-from uberbot.app.client import Record
 from uberbot.app.doctor.findings import Finding
+from uberbot.app.line import Record
 from uberbot.core.limits import DURATION_S_MAX
 from uberbot.core.members import Member
 from uberbot.core.stamps import MachineId

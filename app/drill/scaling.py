@@ -57,6 +57,7 @@ def _action(action: Action, factor: float) -> Action:
 
 
 def _routine(scenario: Scenario, spec: RoutineSpec, factor: float, grace_s: float) -> RoutineSpec:
+    spec = replace(spec, too_late=spec.too_late and max(1, round(spec.too_late * factor, 3)))
     if spec.at is not None:
         after_s = parse_instant(spec.at, spec.zone or scenario.zone) - scenario.start_s
         return replace(spec, at=scenario.start + timedelta(seconds=ceil(after_s * factor)))

@@ -12,28 +12,19 @@ from uberbot.actors.requests import verb
 from uberbot.app.station import Errand, Station
 from uberbot.app.web.door import Door
 from uberbot.core.errors import Refused
-from uberbot.transport.endpoints import Endpoint
+from uberbot.transport.endpoints import LOOPBACK, PAGE_PORT, Endpoint
 
-_LOOPBACK = "127.0.0.1"
-_PORTS = range(7434, 7454)
+_PORTS = range(PAGE_PORT, PAGE_PORT + 20)
 
 _log = logging.getLogger(__name__)
-
-
-def parse_endpoint(text: str) -> Endpoint:
-    """The page leaves loopback only where the person names a host, never for a bare port."""
-    spelling = text.strip().removeprefix(":")
-    spelling = f"{_LOOPBACK}:{spelling}" if spelling.isdigit() else text.strip()
-    endpoint = Endpoint.parse(spelling)
-    return endpoint if spelling.rpartition(":")[2].isdigit() else endpoint._replace(port=_PORTS[0])
 
 
 def listen_by_default() -> socket.socket:
     """On the first free port, so that a host's second machine starts too, and a restart finds its own again."""
     for port in _PORTS:
         with suppress(OSError):
-            return socket.create_server((_LOOPBACK, port))
-    return socket.create_server((_LOOPBACK, 0))
+            return socket.create_server((LOOPBACK, port))
+    return socket.create_server((LOOPBACK, 0))
 
 
 def open_door(station: Station, listener: socket.socket, nursery: trio.Nursery) -> Endpoint:

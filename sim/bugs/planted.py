@@ -169,6 +169,14 @@ class HighWaterMark(Runner):
         return any(slots.last >= slot.id for slots in entry.claimed())
 
 
+@bug("never-too-late", "slot-once")
+class NeverTooLate(Runner):
+    """A slot runs however long ago it fell due, though its routine sets a limit."""
+
+    def _is_too_late(self, entry: Entry, slot: Slot, wall_s: float) -> bool:
+        return False
+
+
 @bug("pin-without-release", "slot-once")
 class PinWithoutRelease(Runner):
     """A pin's new machine grants itself permission, without waiting for the old one to stop."""

@@ -45,6 +45,8 @@ class _Truth:
             (e["t"] for e in downs if e["machine"] == machine and e["t"] >= claim["t"] and e["how"] != "sleep"), None
         )
         finish = self.finishes.get((claim["slot_id"], machine))
+        if finish and finish["t"] < claim["t"]:  # It ended an earlier run, whose claim a restore erased.
+            finish = None
         unfinished = {"running"} if died_s is None else {"interrupted"}
         if died_s == claim["t"]:  # It may have been the process before this one that died.
             unfinished.add("running")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import takewhile
+from math import inf
 
 from uberbot.core.schedules import Once, Schedule, Slot
 from uberbot.sim.checks.facts import Era, Facts, Group
@@ -41,6 +42,8 @@ class Duty:
         """The slots that fell due while the group was settled, by the clock of whichever machine may have run them."""
         facts = self._facts
         slack_s = 4 * facts.sync_s(era)
+        if self.spec.too_late and self.spec.too_late < slack_s:  # A vote may take longer than that.
+            return
         changes_s = [t for t, _ in self.changes] + [event["t"] for event in facts.events["zone"]] + [self._made_s]
         inside_s = sorted(t for t in changes_s if start_s - slack_s < t < end_s)
         for from_s, until_s in zip([start_s, *(t + slack_s for t in inside_s)], [*inside_s, end_s], strict=True):
@@ -56,7 +59,7 @@ class Duty:
         # The slot that was already due runs late. Votes for it may have been split before the group met.
         current = {self.schedule.latest(era.walls[machine].read_s(from_s), zone) for machine in runners}
         if len(current) == 1 and not self.spec.never_twice:
-            slots += filter(None, current)
+            slots += (slot for slot in current if slot and first_s - slot.at_s < (self.spec.too_late or inf))
         return (slot for slot in slots if slot.at_s > self._since_s or isinstance(self.schedule, Once))
 
     def _runners(self, era: Era, group: Group, t: float) -> Group:

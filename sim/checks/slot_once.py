@@ -1,5 +1,6 @@
 """No machine runs a slot twice, and connected, settled machines run it exactly once between them. A slot runs at most
-once anywhere if every runner knew its routine as pinned, or every runner as never-twice.
+once anywhere if every runner knew its routine as pinned, or every runner as never-twice. None runs later than
+its routine allows, by its runner's clock.
 
 The exceptions are a forced pin, and a restore that may have erased a claim, a vote or a release.
 """
@@ -7,7 +8,7 @@ The exceptions are a forced pin, and a restore that may have erased a claim, a v
 from collections import defaultdict
 from itertools import combinations
 
-from uberbot.core.timetext import format_instant
+from uberbot.core.timetext import format_duration, format_instant, parse_instant
 from uberbot.sim.checks.duties import Duty
 from uberbot.sim.checks.facts import Broken, Facts, counted, listed
 from uberbot.sim.history import Event
@@ -24,6 +25,7 @@ def check(facts: Facts) -> str:
                 machines = {first["machine"], second["machine"]}
                 what = f"{first['routine']} ran twice for {first['slot']}, on {listed(machines)}, {why}"
                 raise Broken(second["t"], machines, what)
+    _none_ran_too_late(facts)
     _every_due_slot_ran(facts)
     doubled = sum(len(rivals) > 1 for rivals in runs.values())
     return f"{counted(len(runs), 'slot')} ran" + (
@@ -59,6 +61,18 @@ def _lost_vote(facts: Facts, machine: str, run: Event) -> bool:
         and facts.restored(machine, vote["t"], run["t"])
         for vote in facts.events["vote"]
     )
+
+
+def _none_ran_too_late(facts: Facts) -> None:
+    limits_s = {spec.name: spec.too_late for spec in facts.scenario.all_routines}
+    for run in facts.events["run"]:
+        if limit_s := limits_s[run["routine"]]:
+            # A real run is recorded a moment after it is decided on, and a clock may be set in that moment.
+            decided_s = run["t"] - facts.era(run["t"]).latency_s
+            wall_s = min(era.walls[run["machine"]].read_s(decided_s) for era in facts.during(decided_s, run["t"]))
+            if wall_s - parse_instant(run["slot"]) > limit_s + 0.001:
+                what = f"{run['machine']} ran {run['routine']} for {run['slot']}, over {format_duration(limit_s)} late"
+                raise Broken(run["t"], [run["machine"]], what)
 
 
 def _every_due_slot_ran(facts: Facts) -> None:

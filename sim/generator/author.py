@@ -86,7 +86,8 @@ class Author:
             modes: list[dict[str, object]] = [{}, {"pin": chance.choice(self.replicas)}, {"never_twice": True}]
             mode = chance.choice(modes)
         rest = chance.choice(({}, {}, {"takes": grace_s * 0.4}, {"fails": True}, {"zone": chance.choice(ZONES)}))
-        return RoutineSpec.from_table({"name": name, **when, **mode, **rest})
+        patience = {"too_late": grace_s / 2} if chance.random() < 0.15 else {}
+        return RoutineSpec.from_table({"name": name, **when, **mode, **rest, **patience})
 
     def add(self, t: float, action: Action) -> float:
         self.steps.append(Step(max(0.0, round(t, 3)), action))

@@ -10,6 +10,7 @@ from uberbot.sim.steps import (
     membership,
     network_faults,
     routine_asks,
+    threads,
 )
 
 
@@ -163,6 +164,12 @@ def _full_disk(author: Author) -> None:
     back = author.add(author.later(author.add(t, machine_faults.Fill(machine))), machine_faults.Free(machine))
     for writer in machine, author.replica():
         author.write(author.chance.uniform(t, back), writer)
+    if (way := author.chance.random()) < 0.6:  # Either may be what finds the disk full, or may come after that.
+        t = author.chance.choice((t, author.chance.uniform(t, back)))
+        if way < 0.3:
+            author.add(author.later(author.add(t, machine_faults.Stop(machine))), machine_faults.Restart(machine))
+        else:
+            author.add(t, threads.Report(machine, "chore", "working"))
 
 
 def _copied_home(author: Author) -> None:

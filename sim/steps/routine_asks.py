@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from uberbot.actors.verbs import routines
 from uberbot.sim.fields import Name, Read, Text
 from uberbot.sim.node import Node
 from uberbot.sim.routine_spec import RoutineSpec
 from uberbot.sim.steps import Ask
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True)
@@ -29,8 +26,10 @@ class Add(Ask):
     def request(self, node: Node) -> routines.AddRoutine:
         spec = self.routine
         node.cluster.specs[spec.name] = spec
-        schedule = spec.schedule(node.clock.wall_s())
-        return routines.AddRoutine(spec.name, schedule, *spec.task, spec.zone, spec.pin, spec.never_twice)
+        (action, text), schedule = spec.task, spec.schedule(node.clock.wall_s())
+        return routines.AddRoutine(
+            spec.name, schedule, action, text, spec.zone, spec.pin, spec.never_twice, spec.too_late
+        )
 
     def acknowledged(self, result: object) -> tuple[str, dict[str, object]]:
         return "ack", {"do": self.verb(), "routine": self.routine.name}

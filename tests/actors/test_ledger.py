@@ -28,7 +28,7 @@ def test_storage_and_catch_up_follow_the_live_keys_and_not_the_writes():
     for count in range(3000):
         a.write(MEMORY, "bot", f"key{count % 3}", f"text{count}")
         a.commit()
-    assert len(a.store) == sync(a, b) == 3
+    assert len(list(a.store.scan(""))) == sync(a, b) == 3
     assert "text2996" not in repr(vars(a.store))
     assert b.read(MEMORY, "bot", "key2") == "text2999"
     assert sync(a, b) == 0
@@ -73,7 +73,7 @@ def test_a_local_key_is_neither_sent_nor_accepted():
     a.write(MEMORY, f"{LOCAL}bot", "key", "private")
     assert sync(a, b) == 0
     b.absorb(a.store.scan(""), None)
-    assert len(b.store) == 0
+    assert list(b.store.scan("")) == []
 
 
 def test_a_rollback_undoes_the_store_the_vector_and_the_tables():

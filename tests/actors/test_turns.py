@@ -170,5 +170,5 @@ def test_an_actor_that_fails_mid_turn_shows_it_and_goes_on(desk, monkeypatch):
     desk.replies.append(broken)
     desk.world.advance("1h")
     assert "news" in desk.entries()[-1][1]
-    assert [run.state for run in runs(desk.replica, desk.replica.timetable.find("news"))] == ["failed"]
+    assert [run.state for run in runs(desk.replica, desk.replica.timetable.find("news"))] == ["interrupted"]
     assert desk.say("again") == ("assistant", "OK")

@@ -8,8 +8,8 @@ import pytest
 
 from uberbot import BadInput
 from uberbot.app.web.door import Door
-from uberbot.app.web.serving import listen_by_default, parse_endpoint
-from uberbot.transport.endpoints import Endpoint
+from uberbot.app.web.serving import listen_by_default
+from uberbot.transport.endpoints import Endpoint, parse_page_endpoint
 
 
 def test_the_page_shows_nothing_and_does_nothing_for_anyone_but_the_person(fleet):
@@ -78,7 +78,7 @@ def test_the_page_stays_on_loopback_and_a_busy_port_stops_no_second_machine():
         assert first.getsockname() != second.getsockname()
         assert first.getsockname()[0] == second.getsockname()[0] == "127.0.0.1"
     typed = ["80", ":80", "localhost", "0.0.0.0:80"]
-    assert [str(parse_endpoint(text)) for text in typed] == ["127.0.0.1:80"] * 2 + ["localhost:7434", "0.0.0.0:80"]
+    assert [str(parse_page_endpoint(text)) for text in typed] == ["127.0.0.1:80"] * 2 + ["localhost:7434", "0.0.0.0:80"]
 
 
 def test_a_chosen_port_that_is_taken_is_refused(fleet):

@@ -55,11 +55,33 @@ def test_a_span_is_bounded_at_both_ends_and_in_count(store):
     assert store.span("e", "a", 2) == []
 
 
-def test_a_word_finds_the_memories_that_changed_last(store):
-    for key, text in ("b/memory/x", "tea"), ("b/memory/a", "tea"), ("b/memory/y", "tea"), ("b/memory/z", "rum"):
-        store.put(key, register(text))
-    store.put("other/memory/x", register("tea"))
-    assert store.having("b/memory/", "tea", 2) == ["b/memory/y", "b/memory/a"]
+def test_only_keys_with_several_versions_are_contested(store):
+    both = Register(register("x").versions + register("y", 1, "b.1").versions, (("a.1", 1), ("b.1", 1)))
+    for key, value in ("b/z", both), ("b/calm", register("x")), ("other/z", both), ("b/a", both):
+        store.put(key, value)
+    assert store.contested("b/") == [("b/a", both), ("b/z", both)]
+
+
+@pytest.mark.parametrize(
+    ("query", "count", "best"),
+    [
+        ("dentist tuesday", 1, "old"),
+        ("the dentist", 100, "old"),
+        ("tuesday friday", 1, "older"),
+        ("tuesday friday", 1202, "older"),
+        ("noon", 1, "older"),
+    ],
+)
+def test_neither_common_words_nor_another_bot_hide_the_best_match(store, query, count, best):
+    texts = {"older": "tuesday or friday noon", "old": "the dentist tuesday"}
+    texts |= {f"d{number}": "a dentist somewhere else" for number in range(30)}
+    texts |= {f"k{number}": f"the {('tuesday', 'friday')[number % 2]}" for number in range(1200)}
+    for name, text in texts.items():
+        store.put(f"bot/memory/{name}", register(text))
+    for number in range(1000):
+        store.put(f"other/memory/{number}", register("noon"))
+    found = [key for key, _ in store.search("bot/memory/", sought(query), count)]
+    assert (found[0], len(set(found))) == (f"bot/memory/{best}", count)
 
 
 MEMORIES = {
@@ -96,7 +118,8 @@ def test_search_is_ranked_in_any_script_and_a_query_is_only_text(store, query, k
     for name, text in MEMORIES.items():
         store.put(f"bot/memory/{name}", register(text))
         store.put(f"other/memory/{name}", register(text))
-    assert store.search("bot/memory/", sought(query), None) == [f"bot/memory/{key}" for key in keys]
+    found = store.search("bot/memory/", sought(query), 100)
+    assert found == [(f"bot/memory/{key}", register(MEMORIES[key])) for key in keys]
 
 
 def test_search_follows_overwrites_forgets_and_rollbacks(store):

@@ -48,3 +48,21 @@ def test_a_machine_with_a_full_disk_still_stops_when_asked(make):
     world.remember("desk", "key", "refused")
     world.stop("desk")
     assert [event["how"] for event in events(world, "down")] == ["disk", "stop"]
+
+
+def test_a_holder_whose_hand_over_finds_the_disk_full_still_stops(make):
+    world = make()
+    world.advance("1m")
+    world.fill("desk")
+    world.stop("desk")
+    world.advance("1m")
+    assert [event["how"] for event in events(world, "down")] == ["disk", "stop"]
+
+
+def test_a_request_does_not_bring_back_the_links_of_a_machine_whose_disk_has_failed(make):
+    world = make()
+    world.fill("desk")
+    world.remember("desk", "key", "refused")
+    world.report("desk", "job", "working")
+    world.advance("5m")
+    assert [event for event in events(world, "link") if event["up"]] == []

@@ -52,7 +52,7 @@ def test_a_running_deployment_becomes_a_scenario_with_none_of_its_words(tmp_path
 
 
 def test_what_a_scenario_cannot_hold_is_mended_and_said():
-    daily = RoutineShape("r", Cron("0 9 * * *"), None, None, False, False)
+    daily = RoutineShape("r", Cron("0 9 * * *"), None, None, False, None, False)
     routines = [daily, daily, replace(daily, name="past", schedule=Once(5)), replace(daily, name="stray", pin="relay")]
     machines, links = ["a", "b", "lost", "relay"], [("a", "relay"), ("b", "relay")]
     deployment = Deployment("relay", 1.8e9, 600, "UTC", machines, links, ["a", "b", "lost"], "b", None, routines)

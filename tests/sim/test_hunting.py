@@ -28,7 +28,7 @@ def test_the_generator_uses_every_do_and_every_size():
     assert {step.action.verb() for scenario in scenarios for step in scenario.steps} == ACTIONS.keys()
     assert {len(scenario.machines) for scenario in scenarios} == set(range(1, 10))
     kinds = Counter(field for scenario in scenarios for spec in scenario.routines for field in spec.to_table())
-    assert kinds.keys() >= {"cron", "every", "at", "pin", "never_twice", "remind", "zone"}
+    assert kinds.keys() >= {"cron", "every", "at", "pin", "never_twice", "remind", "zone", "too_late"}
 
 
 def test_a_sweep_is_the_same_on_one_core_and_on_two():
