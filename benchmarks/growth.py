@@ -1,6 +1,6 @@
 """What must not grow: over a simulated year, a million real overwrites, and a thousand simulated restarts.
 
-Each figure is a late measure over an early one, or the bytes that one more restart adds.
+Each figure is a late measure beside an early one, or the bytes that one more restart adds.
 """
 
 import gc
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import uberbot
+from benchmarks.meter import Meter
 from benchmarks.rows import Row
 from tests.machines import Fleet, until
 from uberbot.actors import codec
@@ -33,13 +34,18 @@ def _stored_bytes(world, machine):
     return len(codec.to_json([list(disk.scan("")), disk.progress()[0]]))
 
 
-def _traffic_bytes(world, duration):
+def traffic(world, duration):
+    """The frames that are delivered as a world advances, and their bytes."""
     network = world.cluster.network
-    before = network.wire_bytes
+    frames, size_bytes = network.deliveries, network.wire_bytes
     network.taps.append(network.through_codec)
     world.advance(duration)
     network.taps.remove(network.through_codec)
-    return network.wire_bytes - before
+    return network.deliveries - frames, network.wire_bytes - size_bytes
+
+
+def _traffic_bytes(world, duration):
+    return traffic(world, duration)[1]
 
 
 def routine_days(days):
@@ -83,11 +89,16 @@ def restarts(counts):
 
 
 def overwrites(counts):
-    """The larger of two real machines' memory and store, after each of these numbers of 100-byte writes."""
+    """After each of these numbers of 100-byte writes: the larger of two real machines' memory and store, and the
+    bytes that crossed their link for each write since the last sample."""
     import psutil
 
     with tempfile.TemporaryDirectory() as root, Fleet(root) as fleet, ThreadPoolExecutor(_WRITERS) as pool:
         desk, laptop = machines = fleet.joined("desk", "laptop")
+        desk.end(), laptop.end()
+        meter = Meter(desk.port.number)
+        desk.start("--dial", f"laptop={fleet.port().address}")
+        laptop.start("--dial", f"desk={meter.address}")
 
         def write(numbers):
             with uberbot.connect(desk.folder.path) as client:
@@ -95,22 +106,26 @@ def overwrites(counts):
                     client.remember(f"key {number % _KEYS}", f"{number:0100}")
 
         for done, count in zip([0, *counts], counts, strict=False):
+            meter.sizes.clear()
             list(pool.map(write, [range(done + writer, count, _WRITERS) for writer in range(_WRITERS)]))
             desk.remember("done", str(count))
             until(lambda count=count: laptop.get("done") == str(count))
-            yield (
+            yield Sample(
                 max(psutil.Process(machine.process.pid).memory_info().rss for machine in machines),
                 max(machine.folder.store.stat().st_size for machine in machines),
+                sum(meter.sizes) / (count - done),
             )
+        meter.close()
+
+
+def _bounded(case, early, late, memory_unit):
+    for name, unit, before, after in zip(Sample._fields, [memory_unit, "B", "B"], early, late, strict=True):
+        yield Row(f"{case}: {name.removesuffix('_bytes')}", unit, [after], "early", [before], 0.9)
 
 
 def rows():
-    early, late = routine_days([30, 365])
-    for name, before, after in zip(["memory", "store", "traffic"], early, late, strict=True):
-        yield Row.within(f"a routine every minute: {name}, day 365 over day 30", "times", [after / before], 1.1)
-    early, late = overwrites([100_000, 1_000_000])
-    for name, before, after in zip(["memory", "store"], early, late, strict=True):
-        yield Row.within(f"overwrites: {name}, after 1,000,000 over 100,000", "times", [after / before], 1.1)
+    yield from _bounded("a routine every minute, day 365 beside day 30", *routine_days([30, 365]), "blocks")
+    yield from _bounded("overwrites, after 1,000,000 beside 100,000", *overwrites([100_000, 1_000_000]), "B")
     early, late = restarts([100, 1000])
     yield Row.within("restarts: store, for each", "B", [(late.store_bytes - early.store_bytes) / 900], 200)
     added = late.first_exchange_bytes - early.first_exchange_bytes

@@ -1,27 +1,19 @@
 """The status plane: in a machine's own process, as whole commands, and from one machine to another's page."""
 
-import compileall
-import http.cookiejar
 import json
 import subprocess
 import tempfile
 import time
-import urllib.request
-from contextlib import closing
-from pathlib import Path
-from types import SimpleNamespace
 
-import uberbot
-from benchmarks.rows import Row
+from benchmarks.inputs import ledger_of
+from benchmarks.interfaces import Browser
+from benchmarks.rows import Row, samples_ms
 from tests.machines import UBERBOT, Fleet, until
 from uberbot.actors.kinds import MEMBER, SHARED, THREAD
-from uberbot.actors.ledger import Ledger
 from uberbot.actors.messages import Reach
 from uberbot.actors.verbs.status import ShowCounts, ShowKey, ShowStatus
 from uberbot.app import hooks
-from uberbot.app.store import SqliteStore
 from uberbot.core.members import Member
-from uberbot.core.stamps import origin_of
 from uberbot.core.threads import NEED, RUN, Thread
 from uberbot.sim import Scenario, World
 
@@ -39,15 +31,6 @@ def _fill(ledger, machines, count, now_s):
     ledger.commit()
 
 
-def _times_ms(work, count):
-    samples = []
-    for _ in range(count):
-        start_s = time.perf_counter()
-        work()
-        samples.append((time.perf_counter() - start_s) * 1000)
-    return samples
-
-
 def _in_process(machines, count):
     """The requests that a real machine's faces send, with every machine answering."""
     host = World(Scenario(["desk"])).cluster.nodes["desk"].process.host
@@ -60,9 +43,9 @@ def _in_process(machines, count):
     shown = ShowStatus().apply(machine)
     assert (shown.need_n + shown.run_n, shown.idle_n) == (count // 100, count - count // 100)
     size = f"{machines} machines, {count:,} threads"
-    both = _times_ms(lambda: (ShowKey().apply(machine), ShowCounts().apply(machine)), 500)
+    both = samples_ms(lambda: (ShowKey().apply(machine), ShowCounts().apply(machine)), 500)
     yield Row.within(f"the plane's key and counts, {size}", "ms", both, 0.1)
-    yield Row.within(f"the plane, {size}", "ms", _times_ms(lambda: ShowStatus().apply(machine), 100), 5)
+    yield Row.within(f"the plane, {size}", "ms", samples_ms(lambda: ShowStatus().apply(machine), 100), 5)
 
 
 def _processes(count):
@@ -70,12 +53,11 @@ def _processes(count):
     with tempfile.TemporaryDirectory() as root, Fleet(root) as fleet:
         desk, laptop = fleet.joined("desk", "laptop")
         ids = [row.id for row in desk.status().machines]
-        desk.end()
-        with closing(SqliteStore(desk.folder.store)) as store:
-            _fill(Ledger(store, SimpleNamespace(wall_s=time.time), origin_of(ids[0], 1)), ids, count, time.time())
+        with ledger_of(desk) as ledger:
+            _fill(ledger, ids, count, time.time())
         desk.start("--web", fleet.port().address)
         until(lambda: laptop.status().idle_n == desk.status().idle_n > 0 and not desk.sees(laptop).away, 1)
-        time.sleep(5)  # Lets both stores finish tidying.
+        time.sleep(3)  # Lets both stores finish tidying.
         size = f"{count:,} threads"
 
         def status():
@@ -86,32 +68,28 @@ def _processes(count):
             command = hooks.command(hooks.AGENTS["claude"], desk.folder.path, 0)
             subprocess.run(command, shell=True, input=json.dumps(event).encode(), check=True)
 
-        yield Row.within(f"`uberbot status` as a whole process, {size}", "ms", _times_ms(status, 11), 200)
-        yield Row.within(f"a hook as a whole process, {size}", "ms", _times_ms(hook, 11), 100)
+        yield Row.within(f"`uberbot status` as a whole process, {size}", "ms", samples_ms(status, 11), 200)
+        yield Row.within(f"a hook as a whole process, {size}", "ms", samples_ms(hook, 11), 100)
         assert "claude-s" in [row.id for row in desk.status().run]
         yield Row.within(f"from a report to another machine's page, {size}", "ms", _to_the_page(laptop, desk), 100)
 
 
 def _to_the_page(reporter, viewer):
     """Until the page's live connection has delivered the row. The browser's drawing is not in it."""
-    jar = urllib.request.HTTPCookieProcessor(http.cookiejar.CookieJar())
-    browser = urllib.request.build_opener(urllib.request.ProxyHandler({}), jar)
-    with browser.open(viewer.web().url) as page, browser.open(f"{page.url}live") as live:
+    with Browser(viewer).open("live") as live:
 
         def report():
             reporter.report_thread("probe", "question", title := f"probe {time.time()}")
             next(line for line in live if title.encode() in line)
 
         samples = []
-        for _ in range(21):
+        for _ in range(15):
             time.sleep(0.3)
-            samples += _times_ms(report, 1)
+            samples += samples_ms(report, 1)
         return samples
 
 
 def rows():
-    for package in Path(uberbot.__file__).parent.iterdir():
-        compileall.compile_dir(package, quiet=2)
     for machines, count in SIZES:
         yield from _in_process(machines, count)
     for _, count in SIZES:

@@ -1,6 +1,7 @@
 """A benchmark's row, and how its two sides are measured."""
 
 import statistics
+import time
 from dataclasses import dataclass
 
 
@@ -46,3 +47,13 @@ def alternated(sides, rounds=5):
         for name, measure in sides.items():
             samples[name].append(measure())
     return samples
+
+
+def timed_ms(work):
+    start_s = time.perf_counter()
+    work()
+    return (time.perf_counter() - start_s) * 1000
+
+
+def samples_ms(work, count):
+    return [timed_ms(work) for _ in range(count)]
