@@ -15,6 +15,7 @@ import trio
 
 from uberbot.actors.kinds import LOCAL, SELF
 from uberbot.actors.rounds import Stop
+from uberbot.actors.verbs.conversation import OfferModel
 from uberbot.actors.verbs.members import Introduce
 from uberbot.app import control
 from uberbot.app.configuring import offer_model
@@ -83,10 +84,10 @@ async def _live(folder: Folder, options: Options, identity: Identity, store: Sql
     with _listen_for_visitors(options) as visitors, trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         async with trio.open_nursery() as nursery:
             station = Station(nursery, folder, identity, store, options.timing, options.detours)
-            if options.trace or options.clock_file:
+            if any(options.instruments):
                 from uberbot.app import instruments  # It brings the simulator's witness with it.
 
-                instruments.attach(station, options.trace, options.clock_file)
+                instruments.attach(station, nursery, options.instruments)
             known = station.host.ledger.read(SELF, LOCAL)
             name = options.name or (known.name if known else socket.gethostname().partition(".")[0])
 
@@ -94,7 +95,7 @@ async def _live(folder: Folder, options: Options, identity: Identity, store: Sql
                 return Member(name, options.advertise or address_of(listening), identity.certificate)
 
             await station.ask(Introduce(member()))
-            await offer_model(station)
+            await (station.ask(OfferModel("scripted")) if options.instruments.script else offer_model(station))
             nursery.start_soon(station.network.serve, trio.SocketListener(trio.socket.from_stdlib_socket(peers)))
             nursery.start_soon(_tidy, station, store)
             nursery.start_soon(_end_if_copy, station)

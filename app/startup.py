@@ -8,7 +8,7 @@ import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from uberbot.app.folder import Folder
 from uberbot.app.locking import locked
@@ -16,6 +16,14 @@ from uberbot.app.snapshot import Damaged, Snapshot
 from uberbot.core.errors import Refused
 from uberbot.core.timing import Timing
 from uberbot.transport.endpoints import Endpoint
+
+
+class Instruments(NamedTuple):
+    """For fault tests. Each is a file."""
+
+    trace: str | None = None
+    clock_file: str | None = None
+    script: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +36,7 @@ class Options:
     timing: Timing
     web: Endpoint | Literal["off"] | None = None
     """None is a free port on loopback."""
-    trace: str | None = field(default=None, kw_only=True)
-    clock_file: str | None = field(default=None, kw_only=True)
+    instruments: Instruments = field(default_factory=Instruments)
 
 
 def run(folder: Folder, options: Options) -> None:

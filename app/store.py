@@ -1,8 +1,7 @@
 """The `Store` port: one SQLite file.
 
 A commit returns only when it is on the disk. One that forgets a memory also removes its bytes from the file, the
-write-ahead log and the search index. The index trails the writes, so that they do not pay for it: it holds every
-memory up to a position, and catches up before a search or when the machine is idle.
+write-ahead log and the search index. The index catches up before a search, or when the machine is idle.
 """
 
 import json
@@ -14,12 +13,11 @@ from typing import Any
 
 from uberbot.actors.codec import to_json
 from uberbot.actors.kinds import MEMORY
-from uberbot.app import ranking
+from uberbot.app import search_index
 from uberbot.core.errors import Refused
 from uberbot.core.registers import Register, Version
 from uberbot.core.stamps import Origin, Stamp
 from uberbot.core.vectors import Vector
-from uberbot.core.words import indexed
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"uber")
@@ -37,21 +35,12 @@ CREATE INDEX tags ON registers (origin, n);
 CREATE TABLE vector (origin TEXT PRIMARY KEY, n INTEGER NOT NULL, wall_ms INTEGER, tick INTEGER, stamper TEXT)
     WITHOUT ROWID;
 INSERT INTO vector VALUES ('', 0, 0, 0, '');
-CREATE VIRTUAL TABLE search USING fts5(name, text, tokenize = 'porter ascii');
-CREATE TABLE search_state (indexed_until INTEGER NOT NULL, holds_removed INTEGER NOT NULL);
-INSERT INTO search_state VALUES (0, 0);
+{search_index.SCHEMA}
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-_COLUMNS = "position, key, origin, n, wall_ms, tick, value, seen, versions"
-_ROW = f"SELECT {_COLUMNS} FROM registers"
-# The inner limit keeps SQLite from dropping the inner order, so that only the best matches' rows are read.
-_BEST = (
-    "WITH best AS (SELECT rowid AS found FROM search(?1) WHERE rowid >= ?2 ORDER BY bm25(search, 2, 1), rowid DESC"
-    f" LIMIT -1) SELECT {_COLUMNS} FROM best CROSS JOIN registers ON position = found"
-    " WHERE substr(key, 1, length(?3)) = ?3 LIMIT ?4"
-)
+_ROW = "SELECT position, key, origin, n, wall_ms, tick, value, seen, versions FROM registers"
 _OWN = ""
 """As `seen`: the register has seen its one version and nothing else."""
 
@@ -111,7 +100,7 @@ class SqliteStore:
 
     def _load(self) -> None:
         self._head: int = self._one("SELECT coalesce(max(position), 0) FROM registers")
-        self._indexed_until, self._index_holds_removed = self._db.execute("SELECT * FROM search_state").fetchone()
+        self._index = search_index.SearchIndex(self._db)
         self._forgot = False
         self._last_read: tuple[str, tuple[Any, ...] | None] | None = None
         """A put nearly always follows a get of the same key."""
@@ -137,13 +126,9 @@ class SqliteStore:
         return [(row[1], _register(row)) for row in rows if row[1].startswith(prefix)]
 
     def search(self, prefix: str, words: Sequence[str], count: int) -> list[tuple[str, Register]]:
-        self._index(self._head)
-        found: dict[str, tuple[Any, ...]] = {}
-        for query in ranking.queries(words, self._common_since):
-            found |= {row[1]: row for row in self._db.execute(_BEST, (*query, prefix, count))}
-            if len(found) >= count:
-                break
-        return [(key, _register(row)) for key, row in islice(found.items(), count)]
+        self._index_until(self._head)
+        rows = (self._db.execute(f"{_ROW} WHERE position = ?", (at,)).fetchone() for at in self._index.matches(words))
+        return list(islice(((row[1], _register(row)) for row in rows if row[1].startswith(prefix)), count))
 
     def put(self, key: str, register: Register) -> None:
         self._begin()
@@ -186,7 +171,7 @@ class SqliteStore:
             [("", 0, *latest), *((origin, n, None, None, None) for origin, n in advanced.items())],
         )
         if self._forgot:
-            self._purge_index()
+            self._index.purge()
         self._db.commit()
         if self._forgot:
             self._forgot = False
@@ -198,16 +183,17 @@ class SqliteStore:
 
     @property
     def untidy(self) -> bool:
-        return bool(self._indexed_until < self._head or self._index_holds_removed or self._log_holds_removed)
+        return bool(self._index.until < self._head or self._index.holds_removed or self._log_holds_removed)
 
     def tidy(self) -> bool:
         """One step of indexing, or of purging overwritten text, between batches. Returns whether more follow."""
         try:
-            if self._indexed_until < self._head:
+            if self._index.until < self._head:
                 last = "SELECT max(position) FROM (SELECT position FROM registers WHERE position > ? LIMIT ?)"
-                self._index(self._one(last, self._indexed_until, _INDEX_BATCH_KEYS))
+                self._index_until(self._one(last, self._index.until, _INDEX_BATCH_KEYS))
                 return True
-            self._purge_index()
+            self._begin()
+            self._index.purge()
             self._db.commit()
             if self._log_holds_removed:
                 self._purge_log()
@@ -218,11 +204,6 @@ class SqliteStore:
 
     def _one(self, query: str, *arguments: object) -> Any:
         return self._db.execute(query, arguments).fetchone()[0]
-
-    def _common_since(self, match: str) -> int | None:
-        latest = "SELECT (SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT 1 OFFSET ?)"
-        since: int | None = self._one(latest, match, ranking.RARE_MATCHES_MAX - 1)
-        return since
 
     def _row(self, key: str) -> tuple[Any, ...] | None:
         if not self._last_read or self._last_read[0] != key:
@@ -238,39 +219,23 @@ class SqliteStore:
             return
         self._log_holds_removed = True
         self._forgot |= any(version.value is None for version in new.versions)
-        if position <= self._indexed_until and old.shown is not None:
-            self._db.execute("DELETE FROM search WHERE rowid = ?", (position,))
-            if not self._index_holds_removed:
-                self._save_search_state(self._indexed_until, holds_removed=True)
+        if old.shown is not None:
+            self._index.remove(position)
 
-    def _index(self, until: int) -> None:
-        if until <= self._indexed_until:
+    def _index_until(self, until: int) -> None:
+        if until <= self._index.until:
             return
         within_batch = self._db.in_transaction
         self._begin()
-        rows = self._db.execute(f"{_ROW} WHERE position > ? AND position <= ?", (self._indexed_until, until))
-        self._db.executemany(
-            "INSERT INTO search (rowid, name, text) VALUES (?,?,?)",
-            (
-                (row[0], " ".join(indexed(name)), " ".join(indexed(text)))
-                for row in rows
-                if (name := _memory_name(row[1])) is not None and (text := _register(row).shown) is not None
-            ),
+        rows = self._db.execute(f"{_ROW} WHERE position > ? AND position <= ?", (self._index.until, until))
+        memories = (
+            (row[0], name, text)
+            for row in rows
+            if (name := _memory_name(row[1])) is not None and (text := _register(row).shown) is not None
         )
-        self._save_search_state(until, holds_removed=self._index_holds_removed)
+        self._index.extend(until, memories)
         if not within_batch:
             self._db.commit()
-
-    def _save_search_state(self, indexed_until: int, *, holds_removed: bool) -> None:
-        self._indexed_until, self._index_holds_removed = indexed_until, holds_removed
-        self._db.execute("UPDATE search_state SET indexed_until = ?, holds_removed = ?", (indexed_until, holds_removed))
-
-    def _purge_index(self) -> None:
-        """FTS5 keeps the words of a deleted row until it rewrites the segment that has them."""
-        if self._index_holds_removed:
-            self._begin()
-            self._db.execute("INSERT INTO search (search) VALUES ('optimize')")
-            self._save_search_state(self._indexed_until, holds_removed=False)
 
     def _purge_log(self) -> None:
         """The commit stands even if a reader or a full disk holds this up, and `tidy` tries again."""

@@ -112,6 +112,12 @@ Latency: TypeAlias = Annotated[tuple[float, float], Read(_latency, lambda bounds
 Instant: TypeAlias = Annotated[datetime, Read(_instant)]
 
 
+def checked_table(table: object) -> Mapping[str, Any]:
+    if not isinstance(table, Mapping):
+        raise BadInput(f"{table!r} is not a table of fields")
+    return table
+
+
 @dataclass(frozen=True)
 class Fields:
     """A dataclass whose fields are read by their annotations. A field's `label` is its name in a file."""
@@ -130,8 +136,7 @@ class Fields:
     def from_table(cls, table: object) -> Self:
         if isinstance(table, cls):
             return table
-        if not isinstance(table, Mapping):
-            raise BadInput(f"{table!r} is not a table of fields")
+        table = checked_table(table)
         by_label = {field.metadata.get("label", field.name): field for field in fields(cls)}
         for label, value in table.items():
             if label not in by_label:

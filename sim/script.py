@@ -11,17 +11,23 @@ A routine's turn or reminder takes as long as its spec says, and fails if that s
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Protocol
 
 from uberbot.actors.host import Host
 from uberbot.actors.messages import Abort, Complete, Completed, Job, Notified, Notify, Report, Streamed
 from uberbot.core.completions import Failure, Order, Reply, ToolCall
-from uberbot.sim.clock import VirtualClock
 from uberbot.sim.routine_spec import RoutineSpec
-from uberbot.sim.witness import Witness
+from uberbot.sim.witness import Recorder
 
 STEP_S = 1.0
+_PLAIN = RoutineSpec("plain", every=60)
+"""Stands for a routine that no scenario describes."""
 _TOOLS = {"remember": ("remember", "key"), "post": ("room_post", "room")}
+
+
+class Timer(Protocol):
+    def after(self, delay_s: float, happen: Callable[[Report], None], subject: Report) -> None: ...
 
 
 def _words(order: Order) -> list[str]:
@@ -48,9 +54,7 @@ def _reply(order: Order, words: list[str]) -> Reply:
 
 
 class Script:
-    def __init__(
-        self, host: Host, clock: VirtualClock, witness: Witness, specs: Mapping[str, RoutineSpec], bot: str
-    ) -> None:
+    def __init__(self, host: Host, clock: Timer, witness: Recorder, specs: Mapping[str, RoutineSpec], bot: str) -> None:
         self._host = host
         self._clock = clock
         self._witness = witness
@@ -60,7 +64,7 @@ class Script:
     def start(self, job: Job) -> None:
         match job:
             case Complete(bot, number, order) if order.routine is not None:
-                spec = self._specs[order.routine]
+                spec = self._specs.get(order.routine, _PLAIN)
                 reply = Reply(failure=Failure("lasting", "it failed")) if spec.fails else Reply("Done.")
                 self._later(spec.takes, Completed(bot, number, reply))
             case Complete(bot, number, order):
@@ -72,7 +76,7 @@ class Script:
                     self._later(takes_s(words) / 2, Streamed(bot, number, reply.text[: len(reply.text) // 2]))
                 self._later(takes_s(words), Completed(bot, number, reply))
             case Notify(_, run) if run.routine.action == "remind":
-                spec = self._specs[run.routine.name]
+                spec = self._specs.get(run.routine.name, _PLAIN)
                 self._later(spec.takes, Notified(job, "it failed" if spec.fails else None))
             case Notify() | Abort():
                 pass  # An aborted call goes on to report, as a real one may have done already.

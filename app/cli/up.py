@@ -27,6 +27,7 @@ _GRACE_S_MIN = 0.1
 @click.option(
     "--clock-file", type=click.Path(dir_okay=False), help="For fault tests: holds an offset for the wall clock."
 )
+@click.option("--script", metavar="SCENARIO", help="For fault tests: answer and run routines as this scenario does.")
 @json_option
 def up(
     name: str | None,
@@ -37,6 +38,7 @@ def up(
     log: str | None,
     trace: str | None,
     clock_file: str | None,
+    script: str | None,
     as_json: bool,
 ) -> None:
     """Run this machine, until Ctrl-C or SIGTERM.
@@ -63,8 +65,7 @@ def up(
         {peer: address(text) for peer, _, text in (entry.rpartition("=") for entry in dial)},
         Timing(_grace_s()),
         None if web is None else "off" if web == "off" else parse_page_endpoint(web),
-        trace=trace,
-        clock_file=clock_file,
+        startup.Instruments(trace, clock_file, script),
     )
     logs.start(log)
     with redirect_stdout(stderr if as_json else stdout):

@@ -9,9 +9,11 @@ from dataclasses import replace
 import trio
 
 from uberbot.core.timetext import format_duration
+from uberbot.sim.checks.conversation import answering_s
 from uberbot.sim.checks.facts import Facts
 from uberbot.sim.scenario import Scenario
 from uberbot.sim.steps.network_faults import Degrade
+from uberbot.sim.steps.talk import Say
 
 _HANDLING_S = 0.05
 """What is allowed on an idle host for the proxy, the decoding and the commit."""
@@ -19,11 +21,12 @@ _SAMPLE_S = 0.05
 
 
 def settle_s(scenario: Scenario) -> float:
-    """How long after its last fault the checks expect a scenario's machines to agree."""
-    actions = (step.action for step in scenario.steps)
+    """How long after its last fault the checks expect a scenario's machines to agree, and to have answered."""
+    actions = [step.action for step in scenario.steps]
     slowest_s = max([scenario.latency[1], *(a.latency[1] for a in actions if isinstance(a, Degrade) and a.latency)])
     facts = Facts(replace(scenario, steps=()), [])
-    return facts.settle_s(replace(facts.eras[0], latency_s=slowest_s))
+    era = replace(facts.eras[0], latency_s=slowest_s)
+    return facts.settle_s(era) + answering_s(facts.relay_s(era), (a.text for a in actions if isinstance(a, Say)))
 
 
 class Lag:

@@ -16,6 +16,7 @@ from uberbot.app.drill.homes import furnish
 from uberbot.app.drill.lag import Lag
 from uberbot.app.drill.paths import Paths, State
 from uberbot.app.drill.process import PATIENCE_S, POLL_S, Process
+from uberbot.app.drill.steps import playable, request_of
 from uberbot.core.errors import BadInput, Refused
 from uberbot.core.limits import PAGE_KEYS_MAX
 from uberbot.sim import steps
@@ -25,54 +26,9 @@ from uberbot.sim.cluster import Cluster
 from uberbot.sim.history import Event
 from uberbot.sim.result import Result
 from uberbot.sim.scenario import Scenario
-from uberbot.sim.steps import bot_asks, machine_faults, membership, network_faults, routine_asks
+from uberbot.sim.steps import bot_asks, machine_faults, membership, network_faults, talk
 
 _STARTS_MAX = 5
-_FAULTS = (
-    network_faults.Reshape,
-    machine_faults.Crash,
-    machine_faults.Stop,
-    machine_faults.Restart,
-    machine_faults.Sleep,
-    machine_faults.Wake,
-    machine_faults.Skew,
-)
-_DISK = (machine_faults.Backup, machine_faults.Restore)
-
-
-def _request(action: steps.Action) -> tuple[str, dict[str, object]] | None:
-    """The verb that a person would use for this step, and its arguments."""
-    bot: dict[str, object] = {"bot": Cluster.bot}
-    match action:
-        case bot_asks.Remember(_, key, text):
-            return "remember", bot | {"key": key, "text": text}
-        case bot_asks.Forget(_, key):
-            return "forget", bot | {"key": key}
-        case bot_asks.Edit(_, key, text):
-            return "edit_bot", bot | {key: text}
-        case bot_asks.Home():
-            return "make_home", bot
-        case bot_asks.Zone(_, zone):
-            return "set_zone", bot | {"zone": zone}
-        case routine_asks.Pin(_, name, to, force):
-            return "pin_routine", bot | {"name": name, "to": to or "none", "force": force}
-        case routine_asks.Reword(_, name, text):
-            return "reword_routine", bot | {"name": name, "text": text}
-        case routine_asks.Pause(_, name) | routine_asks.Resume(_, name) | routine_asks.Remove(_, name):
-            return f"{action.verb()}_routine", bot | {"name": name}
-        case bot_asks.Join():
-            return "join", {"uid": Cluster.bot}
-        case membership.Leave():
-            return action.verb(), {}
-        case membership.Unlink(_, peer):
-            return "unlink", {"machine": peer}
-    return None
-
-
-def playable(action: steps.Action) -> bool:
-    if isinstance(action, machine_faults.Crash):
-        return action.on is None
-    return isinstance(action, _FAULTS + _DISK) or _request(action) is not None
 
 
 def play(scenario: Scenario, root: Path) -> Result:
@@ -139,9 +95,10 @@ class _Drill:
         self._walls = dict.fromkeys(scenario.machines, Wall(scenario.start_s))
         self._ids: dict[str, str] = {}
         self._processes: dict[str, Process] = {}
+        scenario.save(script := root / "script.toml")
         for number, name in enumerate(scenario.machines, 1):
             detours = [f"--dial={b}={port.address}" for (a, b), port in paths.proxies.items() if a == name]
-            options = [f"--name={name}", "--listen", paths.ports[name].address, *detours]
+            options = [f"--name={name}", "--listen", paths.ports[name].address, f"--script={script}", *detours]
             label = f"{number}-{''.join(filter(str.isalnum, name))[:20]}"
             self._processes[name] = Process(root, label, options, scenario.grace)
 
@@ -252,7 +209,7 @@ class _Drill:
                 await self._ask(name, action)
 
     async def _ask(self, name: str, action: steps.Ask) -> None:
-        process, request = self._processes[name], _request(action)
+        process, request = self._processes[name], request_of(action)
         assert request
         try:
             if self._paths.states[name] != "up":
@@ -266,7 +223,7 @@ class _Drill:
             return
         if isinstance(action, bot_asks.Edit):  # The answer has no stamp. The disk's own record of it is still judged.
             self._record("ack", machine=name, do=action.verb())
-        elif not isinstance(action, bot_asks.Remember | bot_asks.Forget):  # The machine traces these itself.
+        elif not isinstance(action, bot_asks.Remember | bot_asks.Forget | talk.Say):  # The machine traces these.
             event, fields = action.acknowledged(None)
             self._record(event, machine=name, **fields)
 

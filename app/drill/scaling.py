@@ -1,12 +1,13 @@
 """Shortens a scenario until it can be played in real time. Its story keeps its shape, measured in graces."""
 
+import re
 from dataclasses import replace
 from datetime import timedelta
 from itertools import count, islice
 from math import ceil
 
 from uberbot.app.drill.lag import Lag, settle_s
-from uberbot.app.drill.playing import playable
+from uberbot.app.drill.steps import playable
 from uberbot.core.timetext import parse_instant
 from uberbot.sim.generator import generate
 from uberbot.sim.routine_spec import RoutineSpec
@@ -15,6 +16,7 @@ from uberbot.sim.steps import Action, Step
 from uberbot.sim.steps.machine_faults import Crash, Skew
 from uberbot.sim.steps.network_faults import Degrade
 from uberbot.sim.steps.routine_asks import OnRoutine
+from uberbot.sim.steps.talk import Say
 
 _LATENCY_S = (0.001, 0.01)
 _GENERATED_MACHINES = range(2, 5)
@@ -51,13 +53,16 @@ def _action(action: Action, factor: float) -> Action:
             return replace(action, on=None)
         case Degrade(latency=(least_s, most_s)):
             return replace(action, latency=(least_s * factor, max(most_s * factor, _LATENCY_S[1])))
+        case Say(_, text) if pondered := re.match(r"ponder (\d{1,8})\b", text):
+            return replace(action, text=f"ponder {round(int(pondered[1]) * factor)}{text[pondered.end() :]}")
         case Skew(_, by_s) if abs(by_s) < 86400:
             return replace(action, by=round(by_s * factor, 3))
     return action
 
 
 def _routine(scenario: Scenario, spec: RoutineSpec, factor: float, grace_s: float) -> RoutineSpec:
-    spec = replace(spec, too_late=spec.too_late and max(1, round(spec.too_late * factor, 3)))
+    too_late = spec.too_late and max(1, round(spec.too_late * factor, 3))
+    spec = replace(spec, takes=round(spec.takes * factor, 3), too_late=too_late)
     if spec.at is not None:
         after_s = parse_instant(spec.at, spec.zone or scenario.zone) - scenario.start_s
         return replace(spec, at=scenario.start + timedelta(seconds=ceil(after_s * factor)))

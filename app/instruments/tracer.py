@@ -1,4 +1,4 @@
-"""What fault tests add to a real machine: a trace of its history, and a wall clock that can be set wrong.
+"""A trace of a real machine's history.
 
 The trace is the simulator's own witness, writing JSON Lines in which `t` is the true Unix time. A commit and its lines
 are made under an exclusive `flock` of the file, so whoever holds that lock sees a trace that agrees with the disk.
@@ -6,14 +6,13 @@ are made under an exclusive `flock` of the file, so whoever holds that lock sees
 
 import fcntl
 import json
-import math
 import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from uberbot.actors.cell import Cell
 from uberbot.actors.ledger import Change
@@ -21,33 +20,18 @@ from uberbot.actors.machine import Machine
 from uberbot.actors.messages import Call, Note, Ran
 from uberbot.actors.requests import MachineRequest, verb
 from uberbot.actors.roster import Roster
+from uberbot.actors.verbs.conversation import Say
 from uberbot.actors.verbs.memory import Forget, Remember
-from uberbot.app.clock import RealClock
 from uberbot.app.station import Station
 from uberbot.core.errors import BadInput, Refused
-from uberbot.core.timetext import parse_offset
 from uberbot.sim import view
-from uberbot.sim.clock import Wall
 from uberbot.sim.witness import Witness
 
 _MACHINE_FIELDS = ("machine", "holder", "peer", "candidate", "refused_by")
-_CLOCK_FILE_BYTES_MAX = 1024
-
-
-def attach(station: Station, trace: str | None, clock_file: str | None) -> None:
-    """The actors must not have run yet."""
-    host = station.host
-    if clock_file:
-        # The ledger and the cells already have the clock, so it is its source that changes.
-        cast(RealClock, host.ports.clock).wall_s = ClockFile(Path(clock_file)).wall_s
-    if trace:
-        tracer = _Tracer(station, Path(trace))
-        host.ports = replace(host.ports, witness=tracer, clients=tracer)
-        host.commit = tracer.commit  # type: ignore[method-assign]
 
 
 @contextmanager
-def exclusively(descriptor: int) -> Iterator[None]:
+def _exclusively(descriptor: int) -> Iterator[None]:
     fcntl.flock(descriptor, fcntl.LOCK_EX)
     try:
         yield
@@ -55,47 +39,12 @@ def exclusively(descriptor: int) -> Iterator[None]:
         fcntl.flock(descriptor, fcntl.LOCK_UN)
 
 
-class ClockFile:
-    """Its first line is a signed duration. A second may give a drift, and the Unix time from which that counts.
-
-    It is read at every look at the clock. While it is missing, empty or unreadable, the last reading stands.
-    """
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._wall = Wall(0.0)
-        self._data = b""
-        try:
-            self._read()
-        except FileNotFoundError:
-            pass
-        except (OSError, ValueError) as error:
-            raise BadInput(f"cannot read the clock file {path}: {error}; put an offset such as -90s in it") from None
-
-    def wall_s(self) -> float:
-        with suppress(OSError, ValueError):
-            self._read()
-        return self._wall.read_s(time.time())
-
-    def _read(self) -> None:
-        with self._path.open("rb") as file:
-            data = file.read(_CLOCK_FILE_BYTES_MAX)
-        if data == self._data:
-            return
-        offset, _, rate = data.decode(json.detect_encoding(data)).strip().partition("\n")
-        drift, since_s = map(float, rate.split() or (0, 0))
-        if not (-1 <= drift <= 1 and math.isfinite(since_s)):
-            raise ValueError("a drift is from -1 to 1")
-        if offset:
-            self._data, self._wall = data, Wall(0.0, parse_offset(offset), drift, since_s)
-
-
 def _bot(roster: Roster) -> str | None:
     """A member that has not joined stores the uberbot's keys too."""
     return roster.uberbot or min(roster.keepers().values(), default=None)
 
 
-class _Tracer:
+class Tracer:
     """The `Witness` and `Clients` ports, in front of the machine's own."""
 
     def __init__(self, station: Station, path: Path) -> None:
@@ -121,7 +70,7 @@ class _Tracer:
             os.write(self._file, f"{line}\n".encode())
 
     def commit(self, writer: Cell) -> None:
-        with exclusively(self._file):
+        with _exclusively(self._file):
             while self._witness and self._endings:
                 self._witness.noted(self._endings.pop(0))
             self._commit(writer)
@@ -150,6 +99,8 @@ class _Tracer:
             case Remember(key) | Forget(key) if self._roster.find_bot(call.request.bot) == self._bot:
                 text = call.request.text if isinstance(call.request, Remember) else None
                 self.record("write", machine=self._roster.me, key=key, text=text, stamp=str(result))
+            case Say(text) if self._roster.find_bot(call.request.bot) == self._bot:
+                self.record("said", machine=self._roster.me, message=result.id, text=text)
             case Conclude():
                 self.record(view.event_of(result), **result)
         self._ports.clients.answer(call, result)

@@ -5,6 +5,7 @@ machines show one transcript and the same rooms, and one line for each duplicate
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import combinations
 
 from uberbot.core.entries import ENDINGS
@@ -97,13 +98,17 @@ def _connected(facts: Facts, first: Event, second: Event) -> bool:
     )
 
 
+def answering_s(relay_s: float, texts: Iterable[str]) -> float:
+    """The longest that the scripted model and its retries may take over these messages."""
+    return sum(ATTEMPTS_MAX * (takes_s(text.split(" ")) + 2 * relay_s + ATTEMPTS_MAX) for text in texts)
+
+
 def _has_had_time(facts: Facts, group: Group) -> bool:
     """Whether one machine has held the group for long enough to try every message, one after another."""
     last = facts.eras[-1]
     held_s = [h.start_s for h in facts.tenures if h.machine in group and h.end_s > facts.end_s]
     asked_s = [t for t, action in facts.steps if isinstance(action, Say | Cancel | Model | Post | Open)]
-    trip_s = 2 * facts.relay_s(last) + ATTEMPTS_MAX
-    work_s = sum(ATTEMPTS_MAX * (takes_s(said["text"].split(" ")) + trip_s) for said in facts.events["said"])
+    work_s = answering_s(facts.relay_s(last), (said["text"] for said in facts.events["said"]))
     if any(isinstance(action, Model) for _, action in facts.steps):  # A lender's silence takes time to show.
         work_s += facts.timing.quiet_s + 2 * facts.timing.deadline_s
     return len(held_s) == 1 and max(last.start_s, *held_s, *asked_s) + facts.settle_s(last) + work_s < facts.end_s

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from uberbot.actors.requests import BotRequest, Request
 from uberbot.core.errors import BadInput, unknown
 from uberbot.core.timetext import format_duration, format_instant, parse_duration, parse_instant
-from uberbot.sim.fields import Fields, Name, within
+from uberbot.sim.fields import Fields, Name, checked_table, within
 from uberbot.sim.node import Node
 
 if TYPE_CHECKING:
@@ -55,9 +55,7 @@ class Step:
     def from_table(cls, table: object) -> Self:
         if isinstance(table, cls):
             return table
-        if not isinstance(table, Mapping):
-            raise BadInput(f"{table!r} is not a table of fields")
-        rest = dict(table)
+        rest = dict(checked_table(table))
         for label in ("at", "do"):
             if label not in rest:
                 raise BadInput(f"the field {label!r} is missing")

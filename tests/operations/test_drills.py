@@ -9,9 +9,10 @@ import trio.testing
 from uberbot import BadInput
 from uberbot.app.drill import traces
 from uberbot.app.drill.lag import Lag
-from uberbot.app.drill.playing import play, playable
+from uberbot.app.drill.playing import play
 from uberbot.app.drill.scaling import generated, scaled
-from uberbot.app.instruments import ClockFile
+from uberbot.app.drill.steps import playable
+from uberbot.app.instruments.clock_file import ClockFile
 from uberbot.sim import Scenario
 from uberbot.sim.checks import judge
 
@@ -36,6 +37,8 @@ STORIES = {
         (0.1, "partition", {"groups": [["desk"], ["laptop"]]}),
         (0.2, "remember", DESK | {"key": "dentist", "text": "Monday"}),
         (0.3, "remember", LAPTOP | {"key": "dentist", "text": "Tuesday"}),
+        (0.35, "say", DESK | {"text": "ponder 0 hello"}),
+        (0.38, "report", LAPTOP | {"thread": "job", "state": "question"}),
         (0.4, "skew", DESK | {"by": "-1s"}),
         (4.5, "heal", {}),
     ),
@@ -61,10 +64,13 @@ def test_real_processes_keep_the_promises_and_the_judge_would_know_if_not(tmp_pa
     for result in split, deaths:
         details = {check.name: check.detail for check in result.checks}
         assert result.ok, details
-        assert [name for name, detail in details.items() if detail.startswith("nothing")] == ["access", "conversation"]
+        unjudged = [name for name, detail in details.items() if detail.startswith("nothing") or "too little" in detail]
+        assert unjudged == ["access"] + ["conversation"] * (result is deaths)
         assert details["durability"].startswith("2 acknowledged")
         assert result.facts.events["run"]
     assert [final["conflicts"] for final in split.facts.finals.values()] == [{"dentist": ["Monday"]}] * 2
+    assert split.facts.finals["laptop"]["talk"][-1]["text"] == "You said: ponder 0 hello"
+    assert split.facts.finals["desk"]["threads"] == [["laptop", "job", "question", ""]]
     assert [(e["machine"], e["how"]) for e in deaths.facts.events["down"]] == [
         ("desk", "kill"),
         ("laptop", "sleep"),
@@ -98,7 +104,7 @@ async def test_a_busy_host_raises_the_latency_no_further_than_a_link_could_bear(
 def test_generated_scenarios_are_short_and_playable():
     scenarios = generated(0, 20, 2)
     assert all(playable(step.action) for scenario in scenarios for step in scenario.steps)
-    assert max(scenario.end_s for scenario in scenarios) < 120
+    assert max(scenario.end_s for scenario in scenarios) < 300
 
 
 def test_a_frozen_holder_does_not_hold_and_a_thawed_one_does():
