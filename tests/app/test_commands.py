@@ -109,6 +109,16 @@ def test_a_bot_is_promoted_joined_demoted_and_left(fleet):
     assert (laptop.get("tea"), desk.bots(), desk.log.read_text().count("Reminder")) == ("oolong", [], 1)
 
 
+def test_sync_returns_when_the_peers_have_everything_and_names_who_has_not(fleet):
+    desk, laptop = fleet.joined("desk", "laptop")
+    for number in range(50):
+        desk.remember("key", str(number))
+    desk.sync()
+    assert (laptop.get("key"), desk.json("sync")) == ("49", {"synced": ["laptop"], "others": []})
+    laptop.end()
+    assert until(lambda: "No direct link with laptop" in desk.run("sync").stdout)
+
+
 def test_text_stays_text(desk):
     command(desk, "remember", "-5°", "- hail \x1b[2J\nsoon")
     assert command(desk, "recall", "hail") == "-5°  - hail \\x1b[2J\\nsoon\n"
