@@ -25,7 +25,7 @@ class Clock(Protocol):
         """Seconds since 1970, as this machine believes. It may jump either way."""
 
     def monotonic_s(self) -> float:
-        """Never goes back. After a sleep, the clock's owner calls `Host.wake` before it delivers anything."""
+        """Never goes back. After a sleep that it notices, the clock's owner calls `Host.wake` before all else."""
 
     def alarm(self, at_s: float, cell: Cell) -> None:
         """Calls `cell.ring()` once the monotonic clock reads `at_s`. This replaces the cell's previous alarm."""

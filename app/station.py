@@ -67,7 +67,7 @@ class Station:
         self._nursery = nursery
         self._ids = count()
         self._replies: dict[int, Callable[[object], None]] = {}
-        clock = RealClock(timing.heartbeat_s)
+        clock = RealClock(timing.unnoticed_s)
         self.jobs = jobs = RealJobs(nursery, folder, lambda report: self.host.report(report))
         ports = Ports(clock, self.network, store, random.SystemRandom(), jobs, Tasks(nursery), self, self.witness)
         self.host: Host = Host(identity.id, ports, Settings(timing, parts=Parts(cell=WatchfulCell)))

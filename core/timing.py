@@ -42,6 +42,11 @@ class Timing:
         return max(GATHER_S, min(0.25, self.stagger_s / 4))
 
     @cached_property
+    def unnoticed_s(self) -> float:
+        """A process that is absent for no longer than this carries on as if it had only been slow."""
+        return self.heartbeat_s
+
+    @cached_property
     def quiet_s(self) -> float:
         """A silence this long means that a beat was missed."""
         return self.heartbeat_s * 1.25

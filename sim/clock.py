@@ -54,12 +54,13 @@ class VirtualClock:
     def sleep(self) -> None:
         self._asleep_since_s = self._agenda.now_s
 
-    def wake(self) -> None:
-        if self._asleep_since_s is not None:
-            self._slept_s += self._agenda.now_s - self._asleep_since_s
-            self._asleep_since_s = None
-            while self._overslept:
-                self._plan(self._overslept.pop(0))
+    def wake(self) -> float:
+        """Returns how long it slept."""
+        nap_s = 0.0 if self._asleep_since_s is None else self._agenda.now_s - self._asleep_since_s
+        self._slept_s, self._asleep_since_s = self._slept_s + nap_s, None
+        while self._overslept:
+            self._plan(self._overslept.pop(0))
+        return nap_s
 
     def _plan(self, timer: _Timer) -> None:
         true_s = timer[0] + self._slept_s

@@ -104,16 +104,19 @@ class Node:
 
     def sleep(self) -> None:
         if self.process and self.state == "up":
-            self.process.witness.release()
+            self.process.witness.sleep()
             self.clock.sleep()
             self._enter("sleep", "sleep")
 
     def wake(self) -> None:
         if self.process and self.state == "sleep":
-            self.clock.wake()
+            nap_s = self.clock.wake()
             self._enter("up", "wake")
-            for process in filter(None, [self.process, self.copy]):
-                process.host.wake()
+            if nap_s > self.cluster.settings.timing.unnoticed_s:
+                for process in filter(None, [self.process, self.copy]):
+                    process.host.wake()
+            else:
+                self.process.witness.carry_on()
             if self.process.host.ailment:
                 self.cluster.history.record("down", machine=self.name, how="disk")
 

@@ -50,6 +50,7 @@ class Witness:
         self._store = store
         self._recorder = recorder
         self._held: Ballot | None = None
+        self._slept_on: Ballot | None = None
         self._beaten: Ballot | None = None
         self._joined = False
         for key in (BALLOT.key(bot), ZONE.key(bot), REPLICA.key(SHARED, machine)):
@@ -98,6 +99,15 @@ class Witness:
         if self._held:
             self.record("release", term=self._held.term)
         self._held = self._beaten = None
+
+    def sleep(self) -> None:
+        self._slept_on = self._held
+        self.release()
+
+    def carry_on(self) -> None:
+        """The process slept too briefly to notice, so it holds as it did."""
+        if self._slept_on:
+            self.noted(Holding(self._slept_on, True))
 
     def end(self) -> None:
         self.release()

@@ -45,14 +45,16 @@ def _follow_the_turns(facts: Facts, texts: dict[str, str]) -> dict[str, list[Eve
     backups: dict[str, set[str]] = {}
     live: dict[str, set[str]] = {}
     """By holder, the turns that it began in this tenure and has not ended."""
+    ceased: dict[str, tuple[Event, set[str]]] = {}
     answers: set[tuple[str, str]] = set()
     for event in facts.history:
         machine, message, wrong = event.get("machine", ""), event.get("message", ""), None
         match event["event"]:
             case "hold":
-                live[machine] = set()
+                released, turns_then = ceased.pop(machine, (event, set()))
+                live[machine] = turns_then if _only_napped(facts, released, event) else set()
             case "release":
-                del live[machine]
+                ceased[machine] = event, live.pop(machine)
             case "step" if event["do"] == "backup":
                 backups[machine] = set(known[machine])
             case "up" if event["how"] == "restore":
@@ -84,6 +86,14 @@ def _follow_the_turns(facts: Facts, texts: dict[str, str]) -> dict[str, list[Eve
         if wrong:
             raise Broken(event["t"], [machine], f"{machine} {wrong} {texts.get(message, message)!r}")
     return turns
+
+
+def _only_napped(facts: Facts, release: Event, hold: Event) -> bool:
+    """A sleep that is too short to notice ends no turn. A frozen process notices only by an alarm that is overdue."""
+    timing, machine = facts.timing, hold["machine"]
+    return hold["t"] - release["t"] <= timing.unnoticed_s + timing.heartbeat_s and any(
+        (up["machine"], up["how"], up["t"]) == (machine, "wake", hold["t"]) for up in facts.events["up"]
+    )
 
 
 def _connected(facts: Facts, first: Event, second: Event) -> bool:

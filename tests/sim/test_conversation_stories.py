@@ -168,3 +168,15 @@ def test_the_check_sees_through_an_altered_history(talked, words):
     verdict = next(verdict for verdict in judge(talked.scenario, history) if verdict.name == "conversation")
     assert (talked.ok, verdict.ok) == (True, False)
     assert words in verdict.detail
+
+
+@pytest.mark.parametrize(("nap", "ending"), [("59s", "assistant"), ("61s", "interrupted")])
+def test_a_turn_outlasts_only_a_sleep_too_short_to_notice(make, nap, ending):
+    world = make()
+    world.say("desk", "ponder 5")
+    world.advance("1s")
+    world.sleep("desk")
+    world.advance(nap)
+    world.wake("desk")
+    world.advance("5m")
+    assert (world.shown("laptop")["talk"][-1]["role"], world.holders()) == (ending, {"desk": 1})
