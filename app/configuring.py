@@ -115,8 +115,10 @@ class SetModel(Errand[Models]):
             return ""
         own = os.environ.get(self.key_env, "").strip() if self.key_env.isidentifier() else ""
         if not (key := (self.key or "").strip() or own):
-            # Not quoted: it may be the key itself, typed in the wrong place.
-            raise BadInput("the variable that --key-env names is not set, here or for `uberbot up`; export it first")
+            # A name of the person's own is not quoted: it may be the key itself, typed in the wrong place.
+            vendors = self.key_env == f"{self.backend.upper()}_API_KEY"
+            name = self.key_env if vendors else "the variable that --key-env names"
+            raise BadInput(f"{name} is not set, here or for `uberbot up`; export it first")
         if not (key.isascii() and key.isprintable()):
             raise BadInput(f"{self.key_env} holds something other than one line of ASCII; export the key alone")
         return "" if key == own else key

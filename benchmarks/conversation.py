@@ -6,9 +6,9 @@ The model is a server on loopback that answers at once, through the OpenAI SDK. 
 import tempfile
 import time
 
-from benchmarks.inputs import Prose, give_a_past
+from benchmarks.inputs import Prose, pair_with_a_past
 from benchmarks.rows import Row
-from tests.machines import Fleet, until
+from tests.machines import Fleet
 from tests.mock_model import MockModel
 
 TURNS = 40
@@ -31,13 +31,9 @@ def _first_token_ms(machine, text):
 
 def _turns_ms(count):
     with tempfile.TemporaryDirectory() as folder, Fleet(folder) as fleet, MockModel() as server:
-        desk, laptop = fleet.joined("desk", "laptop")
-        give_a_past(desk, prose := Prose(), memories=count, entries=count)
-        desk.start()
-        until(lambda: laptop.get(f"note {count - 1}"))
+        desk, laptop = pair_with_a_past(fleet, prose := Prose(), memories=count, entries=count)
         desk.home("here")
         desk.set_model("openai", url=server.url, model="m")
-        laptop.recall("anything")  # Builds its search index, as the first lull would have.
         _first_token_ms(laptop, "This imports the SDK.")
         return [_first_token_ms(laptop, prose.text(10)) for _ in range(TURNS)]
 

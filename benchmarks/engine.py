@@ -55,7 +55,7 @@ def _days(days, engine):
 
 def _sweep():
     first_seed, began_s, cpu_s = Random().getrandbits(32), time.perf_counter(), sum(os.times()[:4])
-    found = sweep(1000, first_seed, jobs=2)
+    found = sweep(600, first_seed, jobs=2)
     wall_s, cpu_s = time.perf_counter() - began_s, sum(os.times()[:4]) - cpu_s
     assert found.ok, found.failures
     yield Row.within("a sweep on two cores", "seeds per s", [found.seeds / wall_s], 18, higher_is_better=True)

@@ -1,6 +1,7 @@
 """Inputs that are made afresh for each run, and a quick way to give a real machine a long past."""
 
 import compileall
+import shutil
 import string
 import time
 from contextlib import closing, contextmanager
@@ -10,8 +11,9 @@ from random import Random
 from types import SimpleNamespace
 
 import uberbot
+from tests.machines import until
 from uberbot.actors.conversation import Conversation
-from uberbot.actors.kinds import MEMORY
+from uberbot.actors.kinds import LOCAL, MEMBER, MEMORY, SELF, SHARED
 from uberbot.actors.ledger import Ledger
 from uberbot.app.store import SqliteStore
 from uberbot.core.stamps import origin_of
@@ -65,3 +67,18 @@ def give_a_past(machine, prose, *, memories, entries=0, words=15):
             conversation.end(conversation.say(prose.text(10)), "assistant", prose.text(25))
         for number in range(memories):
             ledger.write(MEMORY, uid, f"note {number}", prose.text(words))
+
+
+def pair_with_a_past(fleet, prose, **past):
+    """Two replicas in step. The second's store is a copy, because a sync of a million keys takes half a minute."""
+    desk, laptop = fleet.joined("desk", "laptop")
+    laptop_id = laptop.sees(laptop).id
+    laptop.end()
+    give_a_past(desk, prose, **past)
+    shutil.copy(desk.folder.store, laptop.folder.store)
+    with ledger_of(laptop) as ledger:
+        ledger.write(SELF, LOCAL, "", ledger.read(MEMBER, SHARED, laptop_id))
+    for machine in [desk.launch(), laptop.launch()]:
+        machine.ready()
+    until(lambda: desk.sees(laptop).direct)
+    return desk, laptop

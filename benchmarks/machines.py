@@ -106,26 +106,28 @@ def _history(keys):
     return [(f"key-{number % keys}", chance.randbytes(50).hex()) for number in range(100_000)]
 
 
-def _catch_up(history):
-    """The seconds from `link` until a new machine shows the last write, and the bytes that it took."""
+def _catch_ups(history):
+    """For each of three new machines, the seconds from `link` until it shows the last write, and the bytes."""
     with tempfile.TemporaryDirectory() as folder, Fleet(folder) as fleet:
         (old,) = fleet.joined("old")
-        uid = old.status().uberbot.uid
+        uid, names = old.status().uberbot.uid, ["a", "b", "c"]
         with ledger_of(old) as ledger:
             for key, text in history:
                 ledger.write(MEMORY, uid, key, text)
         with closing(Meter(old.port.number)) as meter:
-            old.start("--advertise", meter.address, "--dial", f"new={fleet.port().address}")
-            new, invite = fleet.add("new").start(), old.invite().invite
+            old.start("--advertise", meter.address, *(f"--dial={name}={fleet.port().address}" for name in names))
+            for name in names:
+                new = fleet.add(name).start()
+                meter.sizes.clear()
+                yield timed_ms(partial(_arrive, new, old.invite().invite, *history[-1])) / 1000, sum(meter.sizes)
+                assert {memory.key: memory.text for memory in new.recall()} == dict(history)
+                new.end()
 
-            def arrive():
-                new.link(invite)
-                until(new.join)
-                until(lambda: new.get(history[-1][0]) == history[-1][1], 0.01)
 
-            taken = timed_ms(arrive) / 1000, sum(meter.sizes)
-            assert {memory.key: memory.text for memory in new.recall()} == dict(history)
-            return taken
+def _arrive(machine, invite, key, text):
+    machine.link(invite)
+    until(machine.join)
+    until(lambda: machine.get(key) == text, 0.01)
 
 
 def _pycrdt_bytes(history):
@@ -141,7 +143,6 @@ def rows():
     sides = alternated({"ours": _our_takeover_s, "etcd": _their_takeover_s})
     yield Row("from SIGKILL of the holder to a new one", "s", sides["ours"], "etcd", sides["etcd"], 2)
     few, many = _history(1000), _history(100_000)
-    yield Row(
-        "catching up on 100,000 writes over 1,000 keys", "B", [_catch_up(few)[1]], "pycrdt", [_pycrdt_bytes(few)], 2
-    )
-    yield Row.within("catching up on 100,000 keys", "s", [_catch_up(many)[0] for _ in range(3)], 3)
+    sizes = [size_bytes for _, size_bytes in _catch_ups(few)]
+    yield Row("catching up on 100,000 writes over 1,000 keys", "B", sizes, "pycrdt", [_pycrdt_bytes(few)], 2)
+    yield Row.within("catching up on 100,000 keys", "s", [took_s for took_s, _ in _catch_ups(many)], 3)

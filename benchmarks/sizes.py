@@ -1,33 +1,16 @@
 """What should cost the same whatever a store holds: a write, an exchange with nothing to say, and nearly a start."""
 
-import shutil
 import tempfile
 from contextlib import ExitStack
 from functools import partial
 from statistics import median
 
-from benchmarks.inputs import Prose, give_a_past, ledger_of
+from benchmarks.inputs import Prose, give_a_past, pair_with_a_past
 from benchmarks.rows import Row, alternated, samples_ms, timed_ms
 from tests.machines import Fleet, until
-from uberbot.actors.kinds import LOCAL, MEMBER, SELF, SHARED
 
 SAME = 0.8
 """The least ratio that counts as the same cost. Two runs of one size differ by as much."""
-
-
-def _pair(fleet, prose, keys):
-    """Two replicas in step. The second's store is a copy, because a sync of a million keys takes half a minute."""
-    desk, laptop = fleet.joined("desk", "laptop")
-    laptop_id = laptop.sees(laptop).id
-    laptop.end()
-    give_a_past(desk, prose, memories=keys, words=2)
-    shutil.copy(desk.folder.store, laptop.folder.store)
-    with ledger_of(laptop) as ledger:
-        ledger.write(SELF, LOCAL, "", ledger.read(MEMBER, SHARED, laptop_id))
-    for machine in [desk.launch(), laptop.launch()]:
-        machine.ready()
-    until(lambda: desk.sees(laptop).direct)
-    return desk
 
 
 def _median_ms(work, machine):
@@ -37,7 +20,10 @@ def _median_ms(work, machine):
 def _flat():
     with ExitStack() as stack:
         prose, fleets = Prose(), [Fleet(stack.enter_context(tempfile.TemporaryDirectory())) for _ in range(2)]
-        small, large = (_pair(stack.enter_context(f), prose, n) for f, n in zip(fleets, (1000, 1_000_000), strict=True))
+        small, large = (
+            pair_with_a_past(stack.enter_context(f), prose, memories=n, words=2)[0]
+            for f, n in zip(fleets, (1000, 1_000_000), strict=True)
+        )
         for case, work in {
             "a write": lambda machine: machine.remember(f"note {prose.chance.random()}", prose.text()),
             "an idle sync": lambda machine: machine.sync(),

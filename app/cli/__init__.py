@@ -55,6 +55,7 @@ class _Uberbot(click.Group):
         if cmd_name not in _MODULES:
             return None
         command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[cmd_name]}"), cmd_name)
+        command.short_help = (command.help or "").partition("\n\n")[0]  # Wrapped in the list, and not cut short.
         return command
 
     def invoke(self, ctx: click.Context) -> object:

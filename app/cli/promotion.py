@@ -36,7 +36,10 @@ def join(uid: str | None, as_json: bool) -> None:
     done = client.join(uid)
     lines = [f"Joined {done.name}. Its memory, routines and conversation are now on this machine too."]
     if not client.model().here:
-        lines += ["This machine has no model, so it borrows another replica's. To answer alone, set one:", *HOW_TO_SET]
+        lines += [
+            "This machine has no model, so it borrows one if another replica has it. To set its own:",
+            *HOW_TO_SET,
+        ]
     report(as_json, done, lines)
 
 

@@ -64,3 +64,12 @@ def test_a_notebook_example_shows_something(code):
     *steps, last = code.strip().split("\n")
     exec("\n".join(steps), names := {})
     assert type(eval(last, names)).__name__ in ("Picture", "DataFrame")
+
+
+def test_a_missing_key_is_named_unless_the_name_may_be_the_key(fleet):
+    desk = fleet.add("desk")
+    desk.env.pop("ANTHROPIC_API_KEY", None)
+    command = "model", "set", "anthropic", "--model", "m"
+    assert "ANTHROPIC_API_KEY is not set" in desk.start().run(*command).stderr
+    refused = desk.run(*command, "--key-env", "sk_secret")
+    assert (refused.returncode, "sk_secret" in refused.stderr) == (2, False)
