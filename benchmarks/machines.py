@@ -44,7 +44,7 @@ def _percentiles_ms(work, nodes):
     return {"median": cuts[49], "p99": cuts[98]}
 
 
-def _writes_per_s(clients):
+def _writes_per_s(clients, indexers=()):
     """A thread for each client. etcd's share one channel, as gRPC recommends."""
     time.sleep(0.3)
     keys = [[next(_keys) for _ in range(WRITES)] for _ in clients]
@@ -54,7 +54,10 @@ def _writes_per_s(clients):
             client.remember(key, TEXT)
 
     with ThreadPoolExecutor(len(clients)) as pool:
-        return len(clients) * WRITES * 1000 / timed_ms(lambda: list(pool.map(write, clients, keys)))
+        took_ms = timed_ms(lambda: list(pool.map(write, clients, keys)))
+    for machine in indexers:  # Or they would index these writes in the lull that is etcd's turn.
+        machine.recall("anything")
+    return len(clients) * WRITES * 1000 / took_ms
 
 
 def _writes():
@@ -70,9 +73,9 @@ def _writes():
             for cut in "median", "p99":
                 mine, peers = ([sample[cut] for sample in sides[side]] for side in (0, 1))
                 yield Row(f"{case}, {cut}", "ms", mine, "etcd", peers, target if cut == "median" else None)
-        mine = [uberbot.connect(ours[0].folder.path) for _ in range(CLIENTS)]
+        clients = [uberbot.connect(ours[0].folder.path) for _ in range(CLIENTS)]
         sides = alternated(
-            {"ours": partial(_writes_per_s, mine), "etcd": partial(_writes_per_s, [theirs[0]] * CLIENTS)}
+            {"ours": partial(_writes_per_s, clients, ours), "etcd": partial(_writes_per_s, [theirs[0]] * CLIENTS)}
         )
         case = f"writes from {CLIENTS} concurrent clients"
         yield Row(case, "per s", sides["ours"], "etcd", sides["etcd"], 2, higher_is_better=True)
@@ -140,7 +143,7 @@ def _pycrdt_bytes(history):
 
 def rows():
     yield from _writes()
-    sides = alternated({"ours": _our_takeover_s, "etcd": _their_takeover_s})
+    sides = alternated({"ours": _our_takeover_s, "etcd": _their_takeover_s}, rounds=3)
     yield Row("from SIGKILL of the holder to a new one", "s", sides["ours"], "etcd", sides["etcd"], 2)
     few, many = _history(1000), _history(100_000)
     sizes = [size_bytes for _, size_bytes in _catch_ups(few)]

@@ -3,6 +3,7 @@
 Each name is a module here whose `rows()` yields `Row`s. A ratio above 1 means that we are better.
 """
 
+import gc
 import json
 import sys
 import time
@@ -28,6 +29,7 @@ def _line(row):
 
 
 def _timed(name):
+    gc.collect()  # Or this benchmark would pay for the last one's worlds.
     start_s = time.monotonic()
     yield from import_module(f"benchmarks.{name}").rows()
     click.echo(f"{name} took {time.monotonic() - start_s:.0f} s.", err=True)

@@ -5,6 +5,7 @@ Everything else goes to `deepcopy` under the same memo, so the copy is the one t
 
 from collections import deque
 from copy import deepcopy
+from dataclasses import fields, is_dataclass
 from functools import cache
 from types import FunctionType, MethodType, NoneType
 from typing import Any, TypeVar
@@ -21,6 +22,13 @@ def _is_plain(kind: type) -> bool:
     bases = [vars(base) for base in kind.__mro__[:-1]]
     special = any(base.get("__slots__") or base.keys() & _HOOKS for base in bases)
     return kind.__dictoffset__ != 0 and not special
+
+
+@cache
+def _slots(kind: type) -> tuple[str, ...]:
+    """The fields of a dataclass that has nothing else, and no way of its own to be copied."""
+    simple = not kind.__dictoffset__ and not hasattr(kind, "__deepcopy__")
+    return tuple(field.name for field in fields(kind)) if simple and is_dataclass(kind) else ()
 
 
 def copied(original: T, memo: dict[int, Any]) -> T:
@@ -46,6 +54,10 @@ def copied(original: T, memo: dict[int, Any]) -> T:
             vars(twin).update(
                 {name: item if type(item) in _ATOMS else walk(item) for name, item in vars(value).items()}
             )
+        elif names := _slots(kind):
+            twin = memo[id(value)] = object.__new__(kind)
+            for name in names:
+                object.__setattr__(twin, name, walk(getattr(value, name)))
         else:
             twin = deepcopy(value, memo)
         return twin

@@ -2,13 +2,21 @@
 
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy, deepcopy
+from copy import copy
+from functools import lru_cache
 from typing import Any, Self
 
 from uberbot.core.registers import Register
 from uberbot.core.stamps import BEFORE_ALL, Origin, Stamp
 from uberbot.core.vectors import Vector
 from uberbot.core.words import indexed
+from uberbot.sim.copying import copied
+
+
+@lru_cache(maxsize=1 << 16)
+def _words(key: str, text: str | None) -> frozenset[str]:
+    """Of a memory. Every prompt searches them all."""
+    return frozenset(() if text is None else indexed(f"{key.split('/', 2)[2]} {text}"))
 
 
 class Disk:
@@ -45,13 +53,10 @@ class Disk:
         return [row for row in self.scan(prefix) if len(row[1].versions) > 1]
 
     def search(self, prefix: str, words: Sequence[str], count: int) -> list[tuple[str, Register]]:
-        found = {
-            key: len(set(words).intersection(indexed(f"{key.removeprefix(prefix)} {register.shown}")))
-            for key, register in self.scan(prefix)
-            if register.shown is not None
-        }
-        best = sorted((key for key in found if found[key]), key=lambda key: -found[key])
-        return [(key, self._rows[key][1]) for key in best[:count]]
+        wanted = frozenset(words)
+        scored = [(len(wanted & _words(key, register.shown)), key, register) for key, register in self.scan(prefix)]
+        best = sorted((row for row in scored if row[0]), key=lambda row: -row[0])
+        return [row[1:] for row in best[:count]]
 
     def put(self, key: str, register: Register) -> None:
         self._undo.append((key, self._rows.get(key)))
@@ -109,5 +114,5 @@ class Disk:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = self.copy()
-        twin.before_commit = deepcopy(self.before_commit, memo)
+        twin.before_commit = copied(self.before_commit, memo)
         return twin

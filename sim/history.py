@@ -1,4 +1,4 @@
-"""What happened, as the JSON objects of the history file. `docs/history.md` lists the events."""
+"""What happened, as the JSON objects of the history file. `docs/scenarios.md` lists the events."""
 
 import hashlib
 import json
