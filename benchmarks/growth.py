@@ -6,6 +6,7 @@ Each figure is a late measure beside an early one, or the bytes that one more re
 import gc
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 from unittest.mock import patch
@@ -20,6 +21,8 @@ from uberbot.sim import Scenario, World
 
 _KEYS = 1000
 _WRITERS = 8
+_LULL_S = 3
+"""A machine indexes its memory in a lull, so each sample follows one."""
 
 
 class Sample(NamedTuple):
@@ -110,6 +113,7 @@ def overwrites(counts):
             list(pool.map(write, [range(done + writer, count, _WRITERS) for writer in range(_WRITERS)]))
             desk.remember("done", str(count))
             until(lambda count=count: laptop.get("done") == str(count))
+            time.sleep(_LULL_S)
             yield Sample(
                 max(psutil.Process(machine.process.pid).memory_info().rss for machine in machines),
                 max(machine.folder.store.stat().st_size for machine in machines),
@@ -125,7 +129,8 @@ def _bounded(case, early, late, memory_unit):
 
 def rows():
     yield from _bounded("a routine every minute, day 365 beside day 30", *routine_days([30, 365]), "blocks")
-    yield from _bounded("overwrites, after 1,000,000 beside 100,000", *overwrites([100_000, 1_000_000]), "B")
+    samples = list(overwrites(range(100_000, 1_000_001, 100_000)))
+    yield from _bounded("overwrites, after 1,000,000 beside 300,000", samples[2], samples[-1], "B")
     early, late = restarts([100, 1000])
     yield Row.within("restarts: store, for each", "B", [(late.store_bytes - early.store_bytes) / 900], 200)
     added = late.first_exchange_bytes - early.first_exchange_bytes

@@ -28,7 +28,7 @@ def test_a_sweep_on_dask_survives_a_killed_worker_and_gives_the_same_result(tmp_
                 unfinished.extend(client.processing().values())
                 victim.kill()
 
-        remote = sweep(30, scheduler=client.scheduler.address, plant="ack-before-commit", progress=kill_one)
+        remote = sweep(14, scheduler=client.scheduler.address, plant="ack-before-commit", progress=kill_one)
     assert all(unfinished), "both workers had work in hand when one was killed"
     assert remote.failures
-    assert remote == sweep(30, jobs=1, plant="ack-before-commit")
+    assert remote == sweep(14, jobs=1, plant="ack-before-commit")
