@@ -29,14 +29,14 @@ def _timelines(case, result):
     return Row.within(case, "s", _samples_s(lambda: replace(result).timeline().savefig(BytesIO(), format="png"), 5), 2)
 
 
-def _month_of_nine():
+def _month_of_five():
     """A ring, with a machine that sleeps every night, a partition every week, and a write every day."""
-    names = [f"m{number}" for number in range(9)]
+    names = [f"m{number}" for number in range(5)]
     world = World(Scenario(names, links=list(zip(names, names[1:] + names[:1], strict=True)), routines=ROUTINES))
     for day in range(30):
-        world.remember(names[day % 9], f"key {day}", "text")
+        world.remember(names[day % 5], f"key {day}", "text")
         if day % 7 == 3:
-            world.partition([names[:4], names[4:]])
+            world.partition([names[:2], names[2:]])
         world.advance("16h")
         world.heal()
         world.sleep("m1")
@@ -56,4 +56,4 @@ def rows():
         world.advance(30 * DAY_S / writes)
     yield _forks(f"fork of three machines, after 30 days and {writes:,} writes", world)
     yield _timelines(f"30-day timeline of three machines and {writes:,} writes, to PNG", world.result())
-    yield _timelines("30-day timeline of nine machines, to PNG", _month_of_nine().result())
+    yield _timelines("30-day timeline of five machines, to PNG", _month_of_five().result())

@@ -3,9 +3,9 @@
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from functools import lru_cache
 from typing import Any, Self
 
+from uberbot.actors.kinds import MEMORY
 from uberbot.core.registers import Register
 from uberbot.core.stamps import BEFORE_ALL, Origin, Stamp
 from uberbot.core.vectors import Vector
@@ -13,10 +13,9 @@ from uberbot.core.words import indexed
 from uberbot.sim.copying import copied
 
 
-@lru_cache(maxsize=1 << 16)
 def _words(key: str, text: str | None) -> frozenset[str]:
-    """Of a memory. Every prompt searches them all."""
-    return frozenset(() if text is None else indexed(f"{key.split('/', 2)[2]} {text}"))
+    _, is_memory, name = key.partition(f"/{MEMORY.name}/")
+    return frozenset(indexed(f"{name} {text}") if is_memory and text is not None else ())
 
 
 class Disk:
@@ -35,6 +34,7 @@ class Disk:
         self._vector: dict[Origin, int] = {}
         self._latest = BEFORE_ALL
         self._undo: list[tuple[str, tuple[int, Register] | None]] = []
+        self._drop_index()
 
     def get(self, key: str) -> Register | None:
         row = self._rows.get(key)
@@ -53,10 +53,15 @@ class Disk:
         return [row for row in self.scan(prefix) if len(row[1].versions) > 1]
 
     def search(self, prefix: str, words: Sequence[str], count: int) -> list[tuple[str, Register]]:
+        since, self._indexed_until = self._indexed_until, self._head
+        for _, key, register in self.changes(since):
+            for word in _words(key, register.shown):
+                self._once_under.setdefault(word, set()).add(key)
         wanted = frozenset(words)
-        scored = [(len(wanted & _words(key, register.shown)), key, register) for key, register in self.scan(prefix)]
-        best = sorted((row for row in scored if row[0]), key=lambda row: -row[0])
-        return [row[1:] for row in best[:count]]
+        keys = sorted(key for word in wanted for key in self._once_under.get(word, ()) if key.startswith(prefix))
+        scores = {key: len(wanted & _words(key, self._rows[key][1].shown)) for key in keys}
+        best = sorted(filter(scores.get, scores), key=lambda key: -scores[key])
+        return [(key, self._rows[key][1]) for key in best[:count]]
 
     def put(self, key: str, register: Register) -> None:
         self._undo.append((key, self._rows.get(key)))
@@ -96,6 +101,7 @@ class Disk:
             self._order = sorted((position, key) for key, (position, _) in self._rows.items())
 
     def rollback(self) -> None:
+        self._drop_index()
         while self._undo:
             key, row = self._undo.pop()
             self._order.pop()
@@ -108,9 +114,16 @@ class Disk:
     def copy(self) -> Self:
         twin = copy(self)
         twin.before_commit = None
+        twin._drop_index()
         twin._rows, twin._keys, twin._order = self._rows.copy(), self._keys.copy(), self._order.copy()
         twin._vector, twin._undo = self._vector.copy(), self._undo.copy()
         return twin
+
+    def _drop_index(self) -> None:
+        """The next search makes it anew."""
+        self._once_under: dict[str, set[str]] = {}
+        """By word, the memories that have had it."""
+        self._indexed_until = 0
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = self.copy()
