@@ -7,6 +7,7 @@ so it is sent at most once, and a failure is shown instead.
 from __future__ import annotations
 
 from dataclasses import replace
+from math import inf
 from typing import TYPE_CHECKING
 
 from uberbot.actors.conversation import Conversation
@@ -83,17 +84,11 @@ class Reporter:
     def compare_claims(self, entry: Entry) -> None:
         """Notes each duplicate. Only the slots claimed since the last call can have made a new one."""
         claims = {(claim.origin, claim.slots.first): claim for claim in entry.records.claims.values()}
-        compared, self._compared[entry.id] = (
-            self._compared.get(entry.id, {}),
-            {n: c.slots.last for n, c in claims.items()},
-        )
-        grown = {name: claim for name, claim in claims.items() if compared.get(name) != claim.slots.last}
-        if not grown:
-            return
-        fresh = [replace(c, slots=replace(c.slots, first=compared.get(n, c.slots.first))) for n, c in grown.items()]
-        low = min(claim.slots.first for claim in fresh)
-        rivals = [claim for name, claim in claims.items() if name not in grown and claim.slots.last >= low]
-        for duplicate in duplicates(entry.routine.schedule, fresh + rivals):
+        compared = self._compared.get(entry.id, {})
+        ends = self._compared[entry.id] = {name: claim.slots.last for name, claim in claims.items()}
+        grown = [name for name in claims if compared.get(name) != ends[name]]
+        low = min((compared.get(name, claims[name].slots.first) for name in grown), default=inf)
+        for duplicate in duplicates(entry.routine.schedule, [claims[name] for name in claims if ends[name] >= low]):
             machines, at_s = " and ".join(map(self._replica.roster.name, duplicate.machines)), duplicate.slot.at_s
             text = f"A duplicate run: {entry.routine.name} ran for {format_instant(at_s)} on {machines}."
             self._conversation.note_once(at_s, f"duplicate.{entry.id}", text)
