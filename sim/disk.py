@@ -123,7 +123,7 @@ class Disk:
         """The next search makes it anew."""
         self._once_under: dict[str, set[str]] = {}
         """By word, the memories that have had it."""
-        self._indexed_until = 0
+        self._indexed_until: int = 0
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = self.copy()
