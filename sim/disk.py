@@ -34,7 +34,9 @@ class Disk:
         self._vector: dict[Origin, int] = {}
         self._latest = BEFORE_ALL
         self._undo: list[tuple[str, tuple[int, Register] | None]] = []
-        self._drop_index()
+        self._once_under: dict[str, set[str]] = {}
+        """By word, the memories that have had it."""
+        self._indexed_until = 0
 
     def get(self, key: str) -> Register | None:
         row = self._rows.get(key)
@@ -121,9 +123,7 @@ class Disk:
 
     def _drop_index(self) -> None:
         """The next search makes it anew."""
-        self._once_under: dict[str, set[str]] = {}
-        """By word, the memories that have had it."""
-        self._indexed_until: int = 0
+        self._once_under, self._indexed_until = {}, 0
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = self.copy()
