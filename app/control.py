@@ -140,7 +140,7 @@ def listen(folder: Folder) -> socket.socket:
 
 
 async def serve(station: Station, listener: socket.socket) -> NoReturn:
-    async with trio.open_nursery() as sessions:
+    async with trio.open_nursery() as sessions, trio.open_nursery() as sendings:
         while True:
             await trio.lowlevel.wait_readable(listener)
             try:
@@ -155,5 +155,5 @@ async def serve(station: Station, listener: socket.socket) -> NoReturn:
                         _encode(Refused(f"{CLIENTS_MAX} clients are connected, which is the limit; close some"))
                     )
                 continue
-            sessions.start_soon(_Session(station, client, sessions).run)
+            sessions.start_soon(_Session(station, client, sendings).run)
     raise AssertionError("unreachable")

@@ -100,12 +100,19 @@ def test_commas_and_brackets_in_a_text_are_not_values(desk):
     assert desk.get("json") == text
 
 
-def test_a_client_past_the_limit_is_told_so_and_served_once_there_is_room(desk):
-    with uberbot.connect(desk.folder.path) as late:
-        with ExitStack() as crowd:
-            for _ in range(limits.CLIENTS_MAX):
-                crowd.enter_context(connect(desk))
-            with pytest.raises(Refused, match="clients are connected"):
-                late.status()
-            assert desk.status().machine == "desk"
-        assert until(late.status).machine == "desk"
+def test_a_client_past_the_limit_is_told_so_and_served_once_there_is_room(tmp_path):
+    with Fleet(tmp_path) as fleet:  # A machine of its own, where no earlier client's session lingers.
+        (desk,) = fleet.up("desk")
+        desk.new_bot("Ada")
+        desk.remember("large", "x" * limits.TEXT_BYTES_MAX)
+        with uberbot.connect(desk.folder.path) as late:
+            with ExitStack() as crowd:
+                for number in range(limits.CLIENTS_MAX - 1):
+                    client = crowd.enter_context(connect(desk))
+                    # One leaves a long answer unread, and must still count as only one.
+                    client.sendall(b'{"verb": "status"}\n' if number else b'{"verb": "get", "key": "large"}\n')
+                    assert client.recv(16).startswith(b'{"result"')
+                with pytest.raises(Refused, match="clients are connected"):
+                    late.status()
+                assert desk.status().machine == "desk"
+            assert until(late.status).machine == "desk"
