@@ -62,8 +62,6 @@ class Exchange:
 
     def acknowledged(self) -> None:
         self.deadline_s, self.worked = inf, True
-        if self._unsent():  # A link that keeps up with a burst never sees two writes at once, unless it waits a little.
-            self._gather_s = self._gather_s or GATHER_S / 4
 
     def _unsent(self) -> int:
         """How many writes made here the peer has yet to be sent."""
