@@ -1,7 +1,8 @@
 """Keeps one peer supplied with keys, over one connection.
 
-One page is in flight at a time, with a deadline; what is written meanwhile waits for the next. The cursor lives
-and dies with the connection, so it cannot outlast a restore of either side.
+One exchange is in flight at a time, with a deadline; what is written meanwhile waits for the next. A long one keeps
+two pages on their way, so that this side reads one while the peer stores the other. The cursor lives and dies with the
+connection, so it cannot outlast a restore of either side.
 
 A page costs both ends far more than a row does. So though a write that comes alone leaves at once, writes that come
 faster than pages gather for a moment. What is only passed on gathers too, and for longer if the peer is linked to
@@ -21,6 +22,7 @@ from uberbot.core.timing import GATHER_S
 from uberbot.core.vectors import ahead
 
 _SLOWEST_BYTES_PER_S = 10_000
+_PAGES_IN_FLIGHT_MAX = 2
 _ACK = Ack()
 
 
@@ -29,7 +31,7 @@ class Exchange:
         self.hello = hello
         self.heard_s = cell.clock.monotonic_s()
         self.deadline_s = inf
-        """By when the page in flight must be acknowledged."""
+        """By when the oldest page in flight must be acknowledged."""
         self.answered = 0
         """The last of our asks for which the peer has sent all that it had."""
         self.worked = False
@@ -37,6 +39,9 @@ class Exchange:
         self._connection = connection
         self._theirs = dict(hello.vector)
         self._cursor = cell.ledger.store.covered_until(hello.vector)
+        self._in_flight: list[float] = []
+        """How long the peer may take over each page, from when it has acknowledged the one before."""
+        self._unfinished = False
         self._generation = -1
         self._asked = 0
         self._owed = 0
@@ -61,7 +66,8 @@ class Exchange:
         self._cell.send(self._connection, _ACK)
 
     def acknowledged(self) -> None:
-        self.deadline_s, self.worked = inf, True
+        del self._in_flight[:1]
+        self.deadline_s, self.worked = self.heard_s + self._in_flight[0] if self._in_flight else inf, True
 
     def _unsent(self) -> int:
         """How many writes made here the peer has yet to be sent."""
@@ -85,32 +91,40 @@ class Exchange:
                 yield BALLOT.key(bot), register
 
     def push(self, now_s: float, ask: int) -> float:
-        """Sends a page if one is wanted and none is in flight. Returns when to look again.
+        """Begins an exchange if one is wanted and none is in flight, or goes on with one. Returns when to look again.
 
         A peer that has gone quiet gets an empty page, whose deadline exposes a stalled connection.
         """
-        if self.deadline_s != inf:
-            return self.deadline_s
         host = self._cell.host
         probe_s = self.heard_s + host.timing.quiet_s
-        required = now_s >= probe_s or ask > self._asked or self._owed > self._paid
-        if not required and self._generation == host.ledger.generation:
-            return probe_s
-        if not required and now_s < (gathered_s := self._gathered_s(now_s)):
-            return gathered_s
+        if not (self._in_flight or self._unfinished):
+            required = now_s >= probe_s or ask > self._asked or self._owed > self._paid
+            if not required and self._generation == host.ledger.generation:
+                return probe_s
+            if not required and now_s < (gathered_s := self._gathered_s(now_s)):
+                return gathered_s
+            self._send_page(now_s, ask, even_empty=required)
+        while self._unfinished and len(self._in_flight) < _PAGES_IN_FLIGHT_MAX:
+            self._send_page(now_s, ask, even_empty=True)
+        return self.deadline_s if self._in_flight else probe_s
+
+    def _send_page(self, now_s: float, ask: int, *, even_empty: bool) -> None:
+        host = self._cell.host
         rows, vector, self._cursor, size_bytes = host.ledger.missing(
             self._cursor, self._theirs, host.settings.page_keys_max
         )
+        self._unfinished = vector is None
         if vector is None:
             page = Page((*self._ballots(), *rows), None)
         else:
             self._generation, self._asked, self._paid = host.ledger.generation, ask, self._owed
             self._relay_s = inf
-            if not (required or rows or vector):
-                return probe_s
+            if not (even_empty or rows or vector):
+                return
             self._sent_s, self._gather_s = now_s, GATHER_S if self._unsent() > 1 else 0.0
             self._theirs.update(vector)
             page = Page(rows, vector, ask, self._owed)
         self._cell.send(self._connection, page)
-        self.deadline_s = now_s + host.timing.deadline_s + size_bytes / _SLOWEST_BYTES_PER_S
-        return self.deadline_s
+        self._in_flight.append(host.timing.deadline_s + size_bytes / _SLOWEST_BYTES_PER_S)
+        if len(self._in_flight) == 1:
+            self.deadline_s = now_s + self._in_flight[0]

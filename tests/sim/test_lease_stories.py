@@ -138,7 +138,7 @@ def backlog(make):
     world.advance("5s")
     world.stop("laptop")
     world.advance("5s")
-    for number in range(200):
+    for number in range(400):
         world.remember("desk", f"key{number}", "text")
     world.restart("laptop")
     return world
@@ -149,7 +149,7 @@ def test_a_chosen_home_gets_the_lease_back_only_when_it_has_caught_up(make):
     world.advance("1m")
     assert world.holders() == {"desk": 3}
     world.advance("1m")
-    assert (world.holders(), len(world.shown("laptop")["memory"])) == ({"laptop": 4}, 200)
+    assert (world.holders(), len(world.shown("laptop")["memory"])) == ({"laptop": 4}, 400)
 
 
 def test_a_hand_over_does_not_wait_behind_a_long_sync(make):
@@ -158,3 +158,19 @@ def test_a_hand_over_does_not_wait_behind_a_long_sync(make):
     world.stop("desk")
     world.advance("1s")
     assert world.holders() == {"laptop": 4}
+
+
+def test_a_long_sync_keeps_two_pages_on_their_way(make):
+    world = backlog(make)
+    world.advance("10s")
+    before = len(world.shown("laptop")["memory"])
+    world.advance("20s")  # Fifty round trips.
+    assert len(world.shown("laptop")["memory"]) - before == 100
+
+
+def test_a_sync_that_stalls_with_two_pages_on_their_way_is_given_up_within_one_deadline(make):
+    world = backlog(make)
+    world.advance("10s")
+    world.crash("laptop")
+    world.advance("3.5s")
+    assert [event["why"] for event in world.history if event["event"] == "link"][-1] == "it stopped answering"
