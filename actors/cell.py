@@ -63,6 +63,11 @@ class Cell:
         self.topics[topic] = message
         self.nudge()
 
+    def update_first(self, topic: Hashable, message: object) -> None:
+        """Ahead of all that is waiting."""
+        self.topics = {topic: message} | self.topics
+        self.nudge()
+
     def nudge(self) -> None:
         """Has the actor settle, with no message."""
         if not self.scheduled:

@@ -15,7 +15,7 @@ from uberbot.actors.holder import Holder
 from uberbot.actors.ledger import Ledger
 from uberbot.actors.link import Link
 from uberbot.actors.machine import Machine
-from uberbot.actors.messages import Call, DiskChanged, Report, Restarted, Woke
+from uberbot.actors.messages import Call, DiskChanged, Opened, Report, Restarted, Woke
 from uberbot.actors.plane_upkeep import Upkeep
 from uberbot.actors.ports import Ports
 from uberbot.actors.replica import Replica
@@ -91,8 +91,9 @@ class Host:
             cell.update((type(report).__name__, report.number), report)
 
     def wake(self) -> None:
+        """What has waited in a mailbox through the sleep must not be acted on under the lease of before."""
         for cell in self.cells.values():
-            cell.update(Woke, Woke())
+            cell.update_first(Woke, Woke())
 
     def halt(self) -> None:
         for address in list(self.cells):
@@ -117,6 +118,8 @@ class Host:
         for message in cell.queue:
             if isinstance(message, Call):
                 self.ports.clients.answer(message, Refused("the bot stopped on this machine before it could answer"))
+            elif isinstance(message, Opened):
+                message.connection.close()
 
     # For the cells.
 

@@ -119,11 +119,14 @@ class Machine:
         return inf
 
     def _announce(self, broadcast: Broadcast) -> None:
+        if not self._overtaken(broadcast):
+            self.cell.note(broadcast)
+            self._forward(broadcast, self.me)
+
+    def _overtaken(self, broadcast: Broadcast) -> bool:
+        """It is a beat, and a link committed a higher ballot while it waited in the mailbox."""
         news = broadcast.news
-        if isinstance(news, Beat) and news.ballot != self.cell.ledger.table(BALLOT, broadcast.bot).get(""):
-            return  # A link committed a higher ballot while the beat waited in the mailbox.
-        self.cell.note(broadcast)
-        self._forward(broadcast, self.me)
+        return isinstance(news, Beat) and news.ballot != self.cell.ledger.table(BALLOT, broadcast.bot).get("")
 
     def _relay(self, broadcast: Broadcast, source: MachineId) -> None:
         origin = broadcast.origin

@@ -16,6 +16,8 @@ class Tasks:
         self._nursery = nursery
         self._on_idle = on_idle
         self._asleep: dict[Cell, trio.lowlevel.Task | None] = {}
+        self._again: set[Cell] = set()
+        """Those that became ready during their own batch."""
 
     def ready(self, cell: Cell) -> None:
         self.busy += 1
@@ -25,6 +27,8 @@ class Tasks:
         elif task := self._asleep[cell]:
             self._asleep[cell] = None
             trio.lowlevel.reschedule(task)
+        else:
+            self._again.add(cell)
 
     async def _serve(self, cell: Cell) -> None:
         task = trio.lowlevel.current_task()
@@ -38,7 +42,8 @@ class Tasks:
             self.busy -= 1
             if not self.busy:
                 self._on_idle()
-            if cell.scheduled:
+            if cell in self._again:
+                self._again.remove(cell)
                 await trio.lowlevel.checkpoint()
             elif cell.alive:
                 self._asleep[cell] = task

@@ -10,16 +10,16 @@ from uberbot.actors.ledger import Ledger
 from uberbot.actors.verbs.routines import create
 from uberbot.actors.verbs.uberbot import found
 from uberbot.core.members import Member
-from uberbot.core.registers import EMPTY
 from uberbot.core.stamps import MachineId, origin_of
 from uberbot.sim.agenda import Agenda, Stream
 from uberbot.sim.clock import VirtualClock
 from uberbot.sim.disk import Disk
 from uberbot.sim.engine import StepEngine
 from uberbot.sim.history import History
-from uberbot.sim.network import Lane, Network
+from uberbot.sim.network import End, Network
 from uberbot.sim.node import Node
 from uberbot.sim.scenario import Scenario
+from uberbot.sim.witness import bait
 
 EngineName: TypeAlias = Literal["step", "trio"]
 
@@ -60,9 +60,14 @@ class Cluster:
         if self._overhear not in self.network.taps:
             self.network.taps.append(self._overhear)
 
-    def _overhear(self, lane: Lane, frame: Frame) -> Frame:
-        if REVOKED.read(self.nodes[lane.receiver].disk.get(REVOKED.key(SHARED, lane.sender)) or EMPTY):
-            self.history.record("heard", machine=lane.receiver, peer=lane.sender)
+    def _overhear(self, end: End, frame: Frame) -> Frame:
+        assert end.cell
+        host, sender = end.cell.host, end.inward.sender
+        if host.ledger.read(REVOKED, SHARED, sender):
+            # Its actors may still be waiting for the turn in which they hang up. Then they must not take the frame.
+            if any(cell.scheduled for cell in host.cells.values()):
+                return bait(sender)
+            self.history.record("heard", machine=host.me, peer=sender)
         return frame
 
     def _engine(self, name: EngineName) -> StepEngine:

@@ -128,7 +128,7 @@ class End:
             network.deliveries += 1
             if network.taps:
                 for tap in network.taps:
-                    segment = tap(self.inward, segment)
+                    segment = tap(self, segment)
             if not self.cell.offer(_pair(Received, (self, segment))):
                 raise AssertionError("a mailbox filled up, though the engine empties it after every delivery")
         else:
@@ -160,7 +160,7 @@ class End:
                 cell.offer(Closed(self, refused=signal is Signal.REFUSE))
 
 
-Tap: TypeAlias = Callable[[Lane, Frame], Frame]
+Tap: TypeAlias = Callable[[End, Frame], Frame]
 
 
 class Network:
@@ -172,7 +172,7 @@ class Network:
         self.ends: dict[End, None] = {}
         """The open ones, in the order they opened."""
         self.taps: list[Tap] = []
-        """Each sees every frame as it is delivered."""
+        """Each sees every frame as it is delivered, with the end that receives it."""
         self.end_type = End
         """A recording puts its own here, so that a frame costs no more while there is none."""
         self.instant = False
@@ -215,7 +215,7 @@ class Network:
         if lane.resets and lane.stream.random() < lane.resets:
             self.agenda.plan(self.agenda.now_s + self._reset_within_s * lane.stream.random() ** 3, self._reset, end)
 
-    def through_codec(self, lane: Lane, frame: Frame) -> Frame:
+    def through_codec(self, end: End, frame: Frame) -> Frame:
         data = codec.encode(frame)
         self.wire_bytes += len(data)
         return codec.decode(data)

@@ -17,7 +17,8 @@ from uberbot.actors.rounds import Stop
 from uberbot.sim.agenda import Stream
 from uberbot.sim.clock import VirtualClock
 from uberbot.sim.disk import Disk
-from uberbot.sim.network import End, Lane
+from uberbot.sim.hesitation import Hesitation
+from uberbot.sim.network import End
 from uberbot.sim.script import Script
 from uberbot.sim.witness import Witness
 
@@ -144,7 +145,8 @@ class Node:
         if self.armed:
             self.cluster.agenda.plan(self.cluster.agenda.now_s, self.reach, moment)
 
-    def _watch_pages(self, lane: Lane, frame: Frame) -> Frame:
+    def _watch_pages(self, end: End, frame: Frame) -> Frame:
+        lane = end.inward
         if isinstance(frame, Page) and frame.vector is None and self.name in (lane.sender, lane.receiver):
             self.reach_next("mid-sync")
         return frame
@@ -203,7 +205,8 @@ class Process:
         )
         self.witness.node = node
         disk.before_commit = self._before_commit
-        ports = Ports(node.clock, self, disk, node.stream, self, cluster.engine, self, self.witness)
+        scheduler = Hesitation(node) if cluster.scenario.actor_delay else cluster.engine
+        ports = Ports(node.clock, self, disk, node.stream, self, scheduler, self, self.witness)
         self.host = Host(node.name, ports, cluster.settings)
         self.witness.ledger = self.host.ledger
         self._script = Script(self.host, node.clock, self.witness, cluster.specs, cluster.bot)

@@ -70,6 +70,7 @@ class Scenario(Fields):
     links: tuple[tuple[Name, Name], ...] | None = None
     no_replica: tuple[Name, ...] = ()
     latency: Latency = (0.005, 0.05)
+    actor_delay: Duration = 0.0
     wire: bool = False
     page_keys: int = PAGE_KEYS_MAX
     engine: Literal["step", "trio"] | None = None

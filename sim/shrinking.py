@@ -181,7 +181,7 @@ def _head_start(scenario: Scenario) -> _Changes:
 
 def _plainer(scenario: Scenario) -> _Changes:
     for field in fields(scenario):
-        if field.name in ("wire", "links", "no_replica", "latency", "page_keys", "zone", "start"):
+        if field.name in ("wire", "links", "no_replica", "latency", "actor_delay", "page_keys", "zone", "start"):
             yield {field.name: field.default}
     for index, spec in enumerate(scenario.routines):
         for plain in (replace(spec, takes=1.0, fails=False, zone=None), replace(spec, pin=None, never_twice=False)):

@@ -10,6 +10,7 @@ from uberbot.core.errors import BadInput, unknown
 from uberbot.core.limits import DURATION_S_MAX, MACHINES_MAX, PAGE_KEYS_MAX, ROUTINES_MAX, SIMULATED_S_MAX
 from uberbot.core.timetext import format_duration, format_instant, parse_instant
 from uberbot.sim.fields import within
+from uberbot.sim.hesitation import WAITS_PER_HOP
 from uberbot.sim.routine_spec import RoutineSpec
 from uberbot.sim.steps import Step
 from uberbot.sim.steps.machine_faults import Backup, Restore, Skew
@@ -123,6 +124,11 @@ def _times(scenario: Scenario) -> None:
         raise BadInput(
             f"latency: at {format_duration(scenario.latency[1])} each way no link could ever open, as a round trip"
             f" must take under {format_duration(scenario.timing.deadline_s)}; to slow one path, use a degrade step"
+        )
+    if scenario.actor_delay >= (most_s := (scenario.timing.deadline_s / 2 - scenario.latency[1]) / WAITS_PER_HOP):
+        raise BadInput(
+            f"actor_delay: at {format_duration(scenario.actor_delay)} a link could miss its deadline; with this grace"
+            f" and latency, keep it under {format_duration(round(most_s, 3))}"
         )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from uberbot.actors.frames import Beat, Broadcast
+from uberbot.actors.frames import Beat, Broadcast, Page
 from uberbot.actors.kinds import (
     BALLOT,
     BID,
@@ -24,14 +24,22 @@ from uberbot.actors.ledger import Change, Ledger
 from uberbot.actors.messages import DiskChanged, FoundCopy, Holding, LinkChanged, Note, Ran, RunRoutine
 from uberbot.actors.ports import Store
 from uberbot.core.lease import Ballot
-from uberbot.core.registers import EMPTY, Register
-from uberbot.core.stamps import MachineId, machine_of
+from uberbot.core.registers import EMPTY, Register, Version
+from uberbot.core.stamps import MachineId, Stamp, machine_of, origin_of
 from uberbot.core.timetext import format_instant
 from uberbot.core.timing import LATE_S
+
+_BAIT = "bait"
 
 
 class Recorder(Protocol):
     def record(self, event: str, /, **fields: object) -> None: ...
+
+
+def bait(sender: MachineId) -> Page:
+    """A page that shows in the history as `heard`, if a machine stores it."""
+    register = Register((Version(Stamp(0, 0, origin_of(sender, 0)), 0, ""),))
+    return Page(((f"{SHARED}/{_BAIT}/{sender}", register),), None)
 
 
 def _ballot_fields(ballot: Ballot) -> dict[str, object]:
@@ -55,8 +63,10 @@ class Witness:
         self._joined = False
         for key in (BALLOT.key(bot), ZONE.key(bot), REPLICA.key(SHARED, machine)):
             self._changed(Change(key, EMPTY, store.get(key) or EMPTY), loaded=True)
-        if any(store.scan(REVOKED.key(SHARED))):
-            self._record_revoked()
+        rows = list(store.scan(prefix := REVOKED.key(SHARED)))
+        self._revoked = {key.removeprefix(prefix) for key, register in rows if REVOKED.read(register)}
+        if rows:
+            self.record("revoked", peers=sorted(self._revoked))
 
     def record(self, event: str, /, **fields: object) -> None:
         if self.alive:
@@ -125,7 +135,10 @@ class Witness:
             elif kind == THREAD.name and name.rpartition("/")[0] == self._machine:
                 self._thread_changed(before, after)
             elif kind == REVOKED.name:
-                self._record_revoked()
+                (self._revoked.add if REVOKED.read(after) else self._revoked.discard)(name)
+                self.record("revoked", peers=sorted(self._revoked))
+            elif kind == _BAIT:
+                self.record("heard", peer=name)
         elif scope == self._bot:
             self._bot_changed(kind, name, before, after, loaded=loaded)
         elif scope.startswith(f"{self._bot}:") and machine_of(after.versions[-1].stamp.origin) == self._machine:
@@ -137,10 +150,6 @@ class Witness:
             self.record("thread", thread=now.id, **fields)
         elif was := THREAD.read(before):
             self.record("thread", thread=was.id, state=None, title="", subject="", in_process=False)
-
-    def _record_revoked(self) -> None:
-        rows = self._store.scan(prefix := REVOKED.key(SHARED))
-        self.record("revoked", peers=[key.removeprefix(prefix) for key, register in rows if REVOKED.read(register)])
 
     def _bot_changed(self, kind: str, name: str, before: Register, after: Register, *, loaded: bool) -> None:
         if kind in (MEMORY.name, PROFILE.name):

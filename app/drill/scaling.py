@@ -35,7 +35,9 @@ def scaled(scenario: Scenario, grace_s: float) -> Scenario:
         if playable(step.action) and not (isinstance(step.action, OnRoutine) and step.action.routine not in names)
     ]
     routines = tuple(_routine(scenario, spec, factor, grace_s) for spec in scenario.routines)
-    short = replace(scenario, grace=grace_s, latency=_LATENCY_S, duration=None, routines=routines, steps=())
+    short = replace(
+        scenario, grace=grace_s, latency=_LATENCY_S, actor_delay=0, duration=None, routines=routines, steps=()
+    )
     short = replace(short, steps=tuple(steps))
     calm_s = settle_s(Lag(short).applied()) + max(grace_s, short.timing.deadline_s) + 2
     return replace(short, duration=ceil(max((step.at for step in steps), default=0) + calm_s))

@@ -60,20 +60,26 @@ class Tracer:
         self._witness: Witness | None = None
         self._endings: list[Ran] = []
         """Noted before their commit. In the simulator that is the same instant, so here they wait for it."""
+        self._commit_s: float | None = None
+        """All that one commit does happens at one instant."""
         self.record("up", machine=self._roster.me, how="start")
         self._follow()
 
     def record(self, event: str, /, **fields: Any) -> None:
         names = {label: self._roster.name(fields[label]) for label in _MACHINE_FIELDS if fields.get(label)}
-        line = json.dumps({"t": time.time(), "event": event, **fields, **names})
+        line = json.dumps({"t": self._commit_s or time.time(), "event": event, **fields, **names})
         with suppress(OSError):  # A trace that cannot be written must not change what the machine does.
             os.write(self._file, f"{line}\n".encode())
 
     def commit(self, writer: Cell) -> None:
         with _exclusively(self._file):
-            while self._witness and self._endings:
-                self._witness.noted(self._endings.pop(0))
-            self._commit(writer)
+            self._commit_s = time.time()
+            try:
+                while self._witness and self._endings:
+                    self._witness.noted(self._endings.pop(0))
+                self._commit(writer)
+            finally:
+                self._commit_s = None
 
     def committed(self, changes: Sequence[Change]) -> None:
         self._ports.witness.committed(changes)

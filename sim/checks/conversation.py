@@ -4,7 +4,7 @@ A turn begins only on a machine that holds, and never on one that knew of an ear
 machines show one transcript and the same rooms, and one line for each duplicate run.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import combinations
 
@@ -47,12 +47,16 @@ def _follow_the_turns(facts: Facts, texts: dict[str, str]) -> dict[str, list[Eve
     """By holder, the turns that it began in this tenure and has not ended."""
     ceased: dict[str, tuple[Event, set[str]]] = {}
     answers: set[tuple[str, str]] = set()
+    holds_ahead = Counter((hold["machine"], hold["t"]) for hold in facts.events["hold"])
     for event in facts.history:
         machine, message, wrong = event.get("machine", ""), event.get("message", ""), None
+        if event["event"] == "turn" and holds_ahead[machine, event["t"]]:
+            live.setdefault(machine, set())  # One batch can do both, and what it stores is recorded first.
         match event["event"]:
             case "hold":
+                holds_ahead[machine, event["t"]] -= 1
                 released, turns_then = ceased.pop(machine, (event, set()))
-                live[machine] = turns_then if _only_napped(facts, released, event) else set()
+                live.setdefault(machine, set()).update(turns_then if _only_napped(facts, released, event) else ())
             case "release":
                 ceased[machine] = event, live.pop(machine)
             case "step" if event["do"] == "backup":

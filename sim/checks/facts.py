@@ -11,6 +11,7 @@ from typing import TypeAlias
 import networkx as nx
 
 from uberbot.sim.clock import Wall
+from uberbot.sim.hesitation import WAITS_PER_HOP
 from uberbot.sim.history import Event, by_kind
 from uberbot.sim.scenario import Scenario
 from uberbot.sim.steps import Action
@@ -197,10 +198,12 @@ class Facts:
             for a, b in topology.graph.edges
             if a in awake and b in awake and topology.carries(a, b) and not ((a, b) in barred or (b, a) in barred)
         )
+        waits_s = WAITS_PER_HOP * self.scenario.actor_delay
         flaky = frozenset(
             path
             for path in (paths if topology.degraded else ())
-            if (quality := topology.quality(*path)).resets or 2 * quality.latency_s[1] >= self.timing.deadline_s
+            if (quality := topology.quality(*path)).resets
+            or 2 * (quality.latency_s[1] + waits_s) >= self.timing.deadline_s
         )
-        latency_s = max(slowest_s, *(q.latency_s[1] for q in (topology.normal, *topology.degraded.values())))
+        latency_s = max(slowest_s, *(q.latency_s[1] + waits_s for q in (topology.normal, *topology.degraded.values())))
         return Era(t, self.end_s, frozenset(awake), frozenset(replicas), paths - flaky, flaky, dict(walls), latency_s)

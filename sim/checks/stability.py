@@ -13,7 +13,7 @@ def check(facts: Facts) -> str:
     made: set[str] = set()
     asked: dict[str, Event] = {}
     revoked: dict[str, list[str]] = {}
-    claims = 0
+    claims, prompt_s = 0, 1 + facts.scenario.actor_delay
     for event in facts.history:
         machine = event.get("machine", "")
         if event["event"] == "step" and event["do"] in ("home", *_DEPARTURES):
@@ -28,7 +28,7 @@ def check(facts: Facts) -> str:
                     _hand_over(event, known[machine], asked)
                 elif known[machine]["holder"] in revoked.get(machine, ()):
                     pass
-                elif not ((request := asked.get(f"home {machine}")) and event["t"] - request["t"] < 1):
+                elif not ((request := asked.get(f"home {machine}")) and event["t"] - request["t"] < prompt_s):
                     _claim(facts, event, known[machine]["holder"])
             made.add(stamp)
             known[machine] = event

@@ -32,6 +32,7 @@ def generate(seed: int) -> Scenario:
     if chance.random() < 0.3:  # Calm need not be whole.
         chance.choice((author.isolate, author.die))(t, author.machine())
     calm_s = timing.grace_s * 2 + len(author.machines) * (timing.stagger_s + 10)
+    pace = Stream.named(seed, "pace")
     return Scenario(
         machines=tuple(author.machines),
         duration=ceil(t + calm_s),
@@ -42,6 +43,7 @@ def generate(seed: int) -> Scenario:
         links=None if len(author.links) == comb(len(author.machines), 2) else tuple(author.links),
         no_replica=tuple(author.no_replica),
         latency=author.latency_s,
+        actor_delay=round(timing.deadline_s / pace.choice((12, 30)), 3) if pace.random() < 0.2 else 0,
         wire=chance.random() < 0.1,
         page_keys=chance.choice((1, 1, 2) if death_in_a_sync in episodes else (3, 1000, 1000)),
         routines=tuple(author.routines),
