@@ -6,19 +6,20 @@ so shrinking ends; it is deterministic, so one failure always shrinks to one fil
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import ceil
 from os import PathLike
 from typing import Any, TypeAlias
 
 from uberbot.core.errors import BadInput, Refused
+from uberbot.core.limits import PAGE_KEYS_MAX
 from uberbot.sim.bugs import BUGS, parts_for
 from uberbot.sim.checks import Verdict
 from uberbot.sim.cluster import EngineName
 from uberbot.sim.scenario import Scenario
 from uberbot.sim.steps import Step
-from uberbot.sim.steps.bot_asks import Join
-from uberbot.sim.steps.machine_faults import Crash
+from uberbot.sim.steps.bot_asks import Forget, Join, Remember
+from uberbot.sim.steps.machine_faults import Crash, Restart, Restore
 from uberbot.sim.steps.network_faults import Partition
 from uberbot.sim.steps.routine_asks import Add, OnRoutine, Pin
 from uberbot.sim.trial import Trial
@@ -61,7 +62,7 @@ class Shrinker:
             while sum(map(self._exhaust, cheap)):
                 pass
             if len(self._best.steps) <= _FEW_STEPS or not any(
-                map(self._improve, (_head_start, _fewer_pairs, _reseeded))
+                map(self._improve, (_head_start, _at_once, _smaller_pages, _fewer_pairs, _reseeded))
             ):
                 break
         self._exhaust(_sooner)
@@ -102,6 +103,10 @@ def _round_up(t: float, scenario: Scenario) -> float:
     return ceil(t / scenario.timing.heartbeat_s) * scenario.timing.heartbeat_s
 
 
+def _replaced(scenario: Scenario, index: int, step: Step) -> dict[str, Any]:
+    return {"steps": (*scenario.steps[:index], step, *scenario.steps[index + 1 :])}
+
+
 def _fewer_steps(scenario: Scenario) -> _Changes:
     steps, size = scenario.steps, len(scenario.steps)
     while size:
@@ -114,6 +119,20 @@ def _fewer_pairs(scenario: Scenario) -> _Changes:
     """A fault and its recovery can often go only together."""
     for pair in combinations(range(len(scenario.steps)), 2):
         yield {"steps": tuple(step for index, step in enumerate(scenario.steps) if index not in pair)}
+
+
+def _at_once(scenario: Scenario) -> _Changes:
+    """Steps may be needed only to keep a sync going until a later one, which could as well come straight away."""
+    for index, (before, step) in enumerate(pairwise(scenario.steps), 1):
+        if before.at < step.at:
+            yield _replaced(scenario, index, Step(before.at, step.action))
+
+
+def _smaller_pages(scenario: Scenario) -> _Changes:
+    """A write may be needed only to fill a page."""
+    if 1 < scenario.page_keys < PAGE_KEYS_MAX:
+        for changes in _fewer_steps(scenario):
+            yield changes | {"page_keys": 1}
 
 
 def _reseeded(scenario: Scenario) -> _Changes:
@@ -188,8 +207,11 @@ def _plainer(scenario: Scenario) -> _Changes:
             yield {"routines": (*scenario.routines[:index], plain, *scenario.routines[index + 1 :])}
     for index, step in enumerate(scenario.steps):
         if isinstance(step.action, Crash):
-            unaimed = Step(step.at, replace(step.action, on=None))
-            yield {"steps": (*scenario.steps[:index], unaimed, *scenario.steps[index + 1 :])}
+            yield _replaced(scenario, index, Step(step.at, replace(step.action, on=None)))
+        elif isinstance(step.action, Restore):
+            yield _replaced(scenario, index, Step(step.at, Restart(step.action.machine)))
+        elif isinstance(step.action, Forget):  # It shows only after an earlier write, which can then go.
+            yield _replaced(scenario, index, Step(step.at, Remember(step.action.machine, step.action.key, "text")))
 
 
 def _sooner(scenario: Scenario) -> _Changes:
@@ -205,4 +227,4 @@ def _sooner(scenario: Scenario) -> _Changes:
     for unit_s in (60, 1):
         yield {"steps": tuple(Step(step.at // unit_s * unit_s, step.action) for step in steps)}
         for index, step in enumerate(steps):
-            yield {"steps": (*steps[:index], Step(step.at // unit_s * unit_s, step.action), *steps[index + 1 :])}
+            yield _replaced(scenario, index, Step(step.at // unit_s * unit_s, step.action))

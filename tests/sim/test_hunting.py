@@ -86,3 +86,22 @@ def test_a_search_finds_an_order_that_a_plain_run_misses():
 
 def test_a_search_finds_a_holder_that_does_not_step_down():
     assert not search("two-machines", 3, plant="no-step-down").ok
+
+
+def test_shrinking_drops_the_steps_that_only_keep_a_sync_going():
+    scenario = Scenario(["desk", "laptop"], "1m", grace="1m", latency="100ms", page_keys=1).at(0).backup("desk")
+    for number in range(12):
+        scenario = scenario.at(1).remember("laptop", f"padding{number}", "text")
+    scenario = (
+        scenario.at(5).remember("desk", "lost", "text").at(10).restore("desk").at(11).remember("desk", "new", "text")
+    )
+    assert len(shrink(scenario, plant="counter-reused").steps) == 4
+
+
+def test_shrinking_drops_a_needless_backup_and_the_writes_that_only_fill_a_page():
+    scenario = Scenario(["desk", "laptop"], "3m", grace="1m", page_keys=3).at(0).sleep("laptop")
+    for number in range(8):
+        scenario = scenario.at(1).remember("desk", f"key{number}", "text")
+    scenario = scenario.at(9).crash("laptop", "mid-sync").at(10).wake("laptop")
+    small = shrink(scenario.at(50).backup("laptop").at(51).restore("laptop"), plant="vector-before-rows")
+    assert (small.page_keys, len(small.steps) <= 6, small.steps[-1].action.verb()) == (1, True, "restart")
