@@ -130,7 +130,7 @@ class End:
                 for tap in network.taps:
                     segment = tap(self, segment)
             if not self.cell.offer(_pair(Received, (self, segment))):
-                raise AssertionError("a mailbox filled up, though the engine empties it after every delivery")
+                raise AssertionError("a link's mailbox filled up before its actor had a turn")
         else:
             self.transmit(Signal.CLOSE)
 

@@ -44,10 +44,10 @@ class Lag:
                 self._worst_s = max(self._worst_s, trio.current_time() - due_s)
 
     def applied(self) -> Scenario:
-        """No more is allowed than a link could bear."""
+        """No more is allowed than a link could bear. The measure takes the place of an `actor_delay`."""
         least_s, most_s = self._scenario.latency
         most_s = max(most_s, min(round(most_s + self._worst_s, 3), self._bearable_s))
-        return replace(self._scenario, latency=(least_s, most_s))
+        return replace(self._scenario, latency=(least_s, most_s), actor_delay=0)
 
     def __str__(self) -> str:
         judged = f"judged at a latency of {format_duration(self.applied().latency[1])}"
