@@ -26,6 +26,11 @@ class _Truth:
             if claim["routine"] == self.name:
                 self.claims[claim["slot_id"]].setdefault(claim["origin"], claim)
         self.finishes = {(e["slot_id"], e["machine"]): e for e in facts.events["finish"] if e["routine"] == self.name}
+        self.copies = {claim["origin"] for claim in facts.events["copy-claim"]}
+        """Until a copied home folder is found out it runs slots too, and those are rightly shown."""
+        self.copy_finishes = {
+            (e["slot_id"], e["machine"]): e for e in facts.events["copy-finish"] if e["routine"] == self.name
+        }
 
     def known_to(self, group: Group, slot_id: int) -> list[Event]:
         """The claims that the group cannot have failed to learn of."""
@@ -40,6 +45,9 @@ class _Truth:
     def states(self, claim: Event) -> set[str]:
         """How a claim that is known may be shown."""
         machine = claim["machine"]
+        if claim["origin"] in self.copies:  # Its outcome may not have left it before it was refused.
+            end = self.copy_finishes.get((claim["slot_id"], machine))
+            return {"interrupted"} | ({"failed" if end["failed"] else "ran"} if end else set())
         downs = self.facts.events["down"]
         died_s = next(
             (e["t"] for e in downs if e["machine"] == machine and e["t"] >= claim["t"] and e["how"] != "sleep"), None
@@ -91,12 +99,8 @@ def _when(truth: _Truth, view: Event, slot_id: int) -> str:
 
 
 def _invents_nothing(truth: _Truth, view: Event) -> None:
-    """Until a copied home folder is found out it runs slots too, and those are rightly shown."""
-    events = truth.facts.events
-    copied = [claim["slot_id"] for claim in events["copy-claim"] if claim["routine"] == truth.name]
-    finished = truth.finishes.keys() | {
-        (e["slot_id"], e["machine"]) for e in events["copy-finish"] if e["routine"] == truth.name
-    }
+    copied = [claim["slot_id"] for claim in truth.facts.events["copy-claim"] if claim["routine"] == truth.name]
+    finished = truth.finishes.keys() | truth.copy_finishes.keys()
     for run in view["runs"][truth.name]:
         if run["state"] in ("ran", "failed") and (run["slot_id"], run["machine"]) not in finished:
             what = (

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import networkx as nx
 
+from uberbot.sim.checks.bars import Bars
 from uberbot.sim.clock import Wall
 from uberbot.sim.hesitation import WAITS_PER_HOP
 from uberbot.sim.history import Event, by_kind
@@ -55,7 +56,7 @@ class Era:
     paths: frozenset[Path]
     """Those that work, between machines that are awake."""
     flaky: frozenset[Path]
-    """Those that may or may not: they reset connections, or are too slow for a link's deadline."""
+    """Those that may or may not: they reset connections, are too slow for a link's deadline, or lead only to a copy."""
     walls: dict[str, Wall]
     latency_s: float
     """The worst that any frame still in flight may have."""
@@ -160,11 +161,11 @@ class Facts:
         scenario = self.scenario
         topology, actions = scenario.topology(), (action for _, action in self.steps)
         walls = dict.fromkeys(scenario.machines, Wall(scenario.start_s))
-        awake, replicas = set(scenario.machines), set(scenario.replicas)
-        barred: set[Path] = set()
-        era = self._era(0.0, topology, awake, replicas, barred, walls, 0.0)
+        awake, replicas, bars = set(scenario.machines), set(scenario.replicas), Bars()
+        era = self._era(0.0, topology, awake, replicas, bars, walls, 0.0)
         for event in self.history:
             action: Action | None = next(actions) if event["event"] == "step" else None
+            bars_moved = bars.follow(event)
             if isinstance(action, Reshape):
                 action.reshape(topology)
             elif isinstance(action, Skew):
@@ -173,14 +174,11 @@ class Facts:
                 (awake.add if event["event"] == "up" else awake.discard)(event["machine"])
             elif event["event"] == "replica" and event["joined"] != (event["machine"] in replicas):
                 replicas ^= {event["machine"]}
-            elif event["event"] == "revoked":
-                barred = {path for path in barred if path[0] != event["machine"]}
-                barred |= {(event["machine"], peer) for peer in event["peers"]}
-            else:
+            elif not bars_moved:
                 continue
             era.end_s = event["t"]
             yield era
-            era = self._era(event["t"], topology, awake, replicas, barred, walls, era.latency_s)
+            era = self._era(event["t"], topology, awake, replicas, bars, walls, era.latency_s)
         yield era
 
     def _era(
@@ -189,21 +187,22 @@ class Facts:
         topology: Topology,
         awake: set[str],
         replicas: set[str],
-        barred: set[Path],
+        bars: Bars,
         walls: dict[str, Wall],
         slowest_s: float,
     ) -> Era:
         paths = frozenset(
             (a, b)
             for a, b in topology.graph.edges
-            if a in awake and b in awake and topology.carries(a, b) and not ((a, b) in barred or (b, a) in barred)
+            if a in awake and b in awake and topology.carries(a, b) and not bars.close(a, b)
         )
         waits_s = WAITS_PER_HOP * self.scenario.actor_delay
         flaky = frozenset(
             path
-            for path in (paths if topology.degraded else ())
+            for path in (paths if topology.degraded or bars.revoked else ())
             if (quality := topology.quality(*path)).resets
             or 2 * (quality.latency_s[1] + waits_s) >= self.timing.deadline_s
+            or bars.touch(*path)
         )
         latency_s = max(slowest_s, *(q.latency_s[1] + waits_s for q in (topology.normal, *topology.degraded.values())))
         return Era(t, self.end_s, frozenset(awake), frozenset(replicas), paths - flaky, flaky, dict(walls), latency_s)

@@ -22,11 +22,7 @@ def check(facts: Facts) -> str:
     groups = facts.calm_groups() if facts.knows_who_is_away else []
     if not groups:
         return "nothing to compare: the run does not end in calm"
-    last: dict[_Name, Event] = {}
-    for event in facts.history:
-        if event["event"] in ("thread", "report"):
-            name = event["machine"], event["thread"]
-            last[name] = last.get(name, {}) | event
+    last = _last_words(facts)
     fresh_s = facts.end_s - 2 * facts.sync_s(facts.eras[-1])
     recent = {name for name, event in last.items() if event["t"] > fresh_s}
     forked = {action.machine for _, action in facts.steps if isinstance(action, Copy)}
@@ -40,6 +36,25 @@ def check(facts: Facts) -> str:
         for name, what in _stale(facts, group - forked, settled, fresh_s):
             raise Broken(facts.end_s, [name[0]], f"the thread {name[1]} of {name[0]} {what}")
     return f"the planes of {counted(sum(map(len, groups)), 'machine')} agree on {counted(len(last), 'thread')}"
+
+
+def _last_words(facts: Facts) -> dict[_Name, Event]:
+    """What each thread's machine last stored, or acknowledged without storing it.
+
+    A batch acknowledges a report only after all that it stores, which may include the report's answer.
+    """
+    last: dict[_Name, Event] = {}
+    replaced: set[tuple[object, ...]] = set()
+    for event in facts.history:
+        if event["event"] in ("thread", "report"):
+            name = event["machine"], event["thread"]
+            before = last.get(name, {})
+            if event["event"] == "thread":
+                replaced.add((name, event["t"], before.get("state"), before.get("title")))
+            elif (name, event["t"], event["state"], event["title"]) in replaced:
+                continue
+            last[name] = before | event
+    return last
 
 
 def _agree(facts: Facts, group: Group, settled: dict[_Name, Event], recent: set[_Name], forked: set[str]) -> None:
