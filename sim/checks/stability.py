@@ -1,8 +1,11 @@
 """No machine claims a term once the holder that it knows has been reachable for two heartbeats plus relay time,
 except by request, by hand-over, for a chosen home's return, or from a holder that it knows is revoked."""
 
+from math import inf
+
 from uberbot.core.stamps import machine_of
 from uberbot.sim.checks.facts import Broken, Facts, components, counted
+from uberbot.sim.hesitation import WAITS_PER_HOP
 from uberbot.sim.history import Event
 
 _DEPARTURES = ("stop", "leave", "demote")
@@ -13,26 +16,35 @@ def check(facts: Facts) -> str:
     made: set[str] = set()
     asked: dict[str, Event] = {}
     revoked: dict[str, list[str]] = {}
+    revoked_until_s: dict[tuple[str, str], float] = {}
     claims, prompt_s = 0, 1 + facts.scenario.actor_delay
     for event in facts.history:
         machine = event.get("machine", "")
         if event["event"] == "step" and event["do"] in ("home", *_DEPARTURES):
             asked[f"{event['do']} {machine}"] = event
         elif event["event"] == "revoked":
+            revoked_until_s |= {(machine, peer): event["t"] for peer in revoked.get(machine, ())}
             revoked[machine] = event["peers"]
+            revoked_until_s |= {(machine, peer): inf for peer in revoked[machine]}
         elif event["event"] == "ballot":
             stamp = str(event["stamp"])
             if stamp not in made and not event["loaded"] and machine_of(event["stamp"][2]) == machine:
                 claims += 1
                 if event["holder"] != machine:
                     _hand_over(event, known[machine], asked)
-                elif known[machine]["holder"] in revoked.get(machine, ()):
+                elif event["t"] < revoked_until_s.get((machine, known[machine]["holder"]), -inf) + _turn_s(facts):
                     pass
                 elif not ((request := asked.get(f"home {machine}")) and event["t"] - request["t"] < prompt_s):
                     _claim(facts, event, known[machine]["holder"])
             made.add(stamp)
             known[machine] = event
     return f"{counted(claims, 'new term')}, none taken from a holder within reach"
+
+
+def _turn_s(facts: Facts) -> float:
+    """From a revocation until the last replica in rank acts on it, by when the machine may have been linked again."""
+    scenario = facts.scenario
+    return len(scenario.machines) * min(facts.timing.stagger_s, 1.0) + WAITS_PER_HOP * scenario.actor_delay
 
 
 def _hand_over(ballot: Event, previous: Event, asked: dict[str, Event]) -> None:
