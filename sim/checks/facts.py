@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import networkx as nx
 
-from uberbot.sim.checks.bars import Bars
+from uberbot.sim.checks.refusals import Refusals
 from uberbot.sim.clock import Wall
 from uberbot.sim.hesitation import WAITS_PER_HOP
 from uberbot.sim.history import Event, by_kind
@@ -161,11 +161,11 @@ class Facts:
         scenario = self.scenario
         topology, actions = scenario.topology(), (action for _, action in self.steps)
         walls = dict.fromkeys(scenario.machines, Wall(scenario.start_s))
-        awake, replicas, bars = set(scenario.machines), set(scenario.replicas), Bars()
-        era = self._era(0.0, topology, awake, replicas, bars, walls, 0.0)
+        awake, replicas, refusals = set(scenario.machines), set(scenario.replicas), Refusals()
+        era = self._era(0.0, topology, awake, replicas, refusals, walls, 0.0)
         for event in self.history:
             action: Action | None = next(actions) if event["event"] == "step" else None
-            bars_moved = bars.follow(event)
+            paths_moved = refusals.follow(event)
             if isinstance(action, Reshape):
                 action.reshape(topology)
             elif isinstance(action, Skew):
@@ -174,11 +174,11 @@ class Facts:
                 (awake.add if event["event"] == "up" else awake.discard)(event["machine"])
             elif event["event"] == "replica" and event["joined"] != (event["machine"] in replicas):
                 replicas ^= {event["machine"]}
-            elif not bars_moved:
+            elif not paths_moved:
                 continue
             era.end_s = event["t"]
             yield era
-            era = self._era(event["t"], topology, awake, replicas, bars, walls, era.latency_s)
+            era = self._era(event["t"], topology, awake, replicas, refusals, walls, era.latency_s)
         yield era
 
     def _era(
@@ -187,22 +187,22 @@ class Facts:
         topology: Topology,
         awake: set[str],
         replicas: set[str],
-        bars: Bars,
+        refusals: Refusals,
         walls: dict[str, Wall],
         slowest_s: float,
     ) -> Era:
         paths = frozenset(
             (a, b)
             for a, b in topology.graph.edges
-            if a in awake and b in awake and topology.carries(a, b) and not bars.close(a, b)
+            if refusals.may_welcome(a, b) and refusals.may_welcome(b, a) and topology.carries(a, b)
         )
         waits_s = WAITS_PER_HOP * self.scenario.actor_delay
         flaky = frozenset(
-            path
-            for path in (paths if topology.degraded or bars.revoked else ())
-            if (quality := topology.quality(*path)).resets
+            (a, b)
+            for a, b in paths
+            if (quality := topology.quality(a, b)).resets
             or 2 * (quality.latency_s[1] + waits_s) >= self.timing.deadline_s
-            or bars.touch(*path)
+            or not (refusals.welcomes(a, b) and refusals.welcomes(b, a))
         )
         latency_s = max(slowest_s, *(q.latency_s[1] + waits_s for q in (topology.normal, *topology.degraded.values())))
         return Era(t, self.end_s, frozenset(awake), frozenset(replicas), paths - flaky, flaky, dict(walls), latency_s)
