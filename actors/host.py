@@ -178,8 +178,10 @@ class Host:
         return origin_of(self.me, self.ports.randomness.getrandbits(48))
 
     def _withdraw(self, fault: str) -> None:
+        """The reports that wait in a mailbox go the way of those that come later."""
         self.ports.witness.noted(DiskChanged(fault))
         for cell in list(self.cells.values()):
+            cell.topics = {topic: news for topic, news in cell.topics.items() if not isinstance(news, Report)}
             self._restart(cell)
             if isinstance(cell.actor, Link):
                 self.dismiss(cell.address)

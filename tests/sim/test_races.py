@@ -45,3 +45,9 @@ def test_a_frame_that_waits_while_its_sender_is_revoked_is_not_taken(monkeypatch
 def test_a_delay_that_would_break_every_link_is_refused():
     with pytest.raises(BadInput, match=r"actor_delay: .* keep it under 2.4"):
         Scenario(["desk", "laptop"], actor_delay="3s")
+
+
+def test_a_run_whose_end_waits_while_the_disk_fails_is_interrupted():
+    scenario = Scenario(["desk"], "9m", actor_delay="2s", routines=[{"name": "r", "every": "5m", "remind": "stretch"}])
+    scenario = scenario.at("301s").fill("desk").at("301s").report("desk", "chore", "working")
+    assert failed_checks(scenario.at("330s").free("desk"), range(150)) == set()
