@@ -24,6 +24,9 @@ class Duty:
         # Whoever added it may not have heard of a join or a departure, so every doubt counts against a majority.
         rosters = [era.replicas for era in (facts.during(0, self._made_s) if self._maker else facts.eras[:1])]
         self._voters, self._sure_voters = frozenset.union(*rosters), frozenset.intersection(*rosters)
+        for event in facts.events["revoked"]:  # A machine that its maker had revoked got no vote.
+            if event["machine"] == self._maker and event["t"] <= self._made_s + facts.scenario.actor_delay:
+                self._sure_voters -= set(event["peers"])
         # An interval counts from its maker's clock, which is in doubt if that was set in the same instant.
         self.certain = not self._maker or (
             len(facts.during(self._made_s, self._made_s)) == 1
