@@ -1,6 +1,7 @@
 """Inputs that are made afresh for each run, and a quick way to give a real machine a long past."""
 
 import compileall
+import os
 import shutil
 import string
 import time
@@ -40,7 +41,8 @@ class Prose:
 
 
 def compile_package():
-    """An installed package has its bytecode, and a checkout may not."""
+    """An installed package has its bytecode, and a checkout may not. Its dependencies get theirs on first use."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for package in Path(uberbot.__file__).parent, *Path(uberbot.__file__).parent.glob("*/"):
         compileall.compile_dir(package, quiet=1)
 
