@@ -188,7 +188,9 @@ class _Copied(Witness):
             super().record(event, **fields)
             self.node.cluster.agenda.plan(self.node.cluster.agenda.now_s, self.node.end_copy, None)
         elif (
-            event in ("claim", "finish", "turn") and self.ledger and fields.get("origin") in (None, self.ledger.origin)
+            event in ("claim", "finish", "turn", "vote")
+            and self.ledger
+            and fields.get("origin") in (None, self.ledger.origin)
         ):
             super().record(f"copy-{event}", **fields)
 

@@ -2,7 +2,7 @@
 once anywhere if every runner knew its routine as pinned, or every runner as never-twice. None runs later than
 its routine allows, by its runner's clock.
 
-The exceptions are a forced pin, and a restore that may have erased a claim, a vote or a release.
+The exceptions are a forced pin, a restore that may have erased a claim, a vote or a release, and an undetected copy.
 """
 
 from collections import defaultdict
@@ -46,7 +46,10 @@ def _forbidden(facts: Facts, first: Event, second: Event) -> str | None:
     lost_release = pins and any(facts.restored(machine, pins[0][0], t) for machine in machines)
     if first["mode"] == second["mode"] == "pinned" and not lost_release:
         return "though each knew it as pinned"
-    if first["mode"] == "never-twice" and not any(_lost_vote(facts, machine, second) for machine in machines):
+    if first["mode"] == "never-twice" and not any(
+        _lost_vote(facts, machine, second) or _copy_voted_otherwise(facts, machine, first, second)
+        for machine in machines
+    ):
         return "though it is never-twice"
     era = facts.era(t)
     for group in era.groups:
@@ -61,6 +64,17 @@ def _lost_vote(facts: Facts, machine: str, run: Event) -> bool:
         and facts.restored(machine, vote["t"], run["t"])
         for vote in facts.events["vote"]
     )
+
+
+def _copy_voted_otherwise(facts: Facts, machine: str, first: Event, second: Event) -> bool:
+    """The machine voted for one runner, and a copy of its home folder for the other."""
+    vote = (machine, first["routine"], first["slot_id"])
+    own, copied = (
+        {e["candidate"] for e in facts.events[kind] if (e["machine"], e["routine"], e["slot_id"]) == vote}
+        for kind in ("vote", "copy-vote")
+    )
+    a, b = first["machine"], second["machine"]
+    return (a in own and b in copied) or (b in own and a in copied)
 
 
 def _none_ran_too_late(facts: Facts) -> None:
