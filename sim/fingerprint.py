@@ -10,6 +10,7 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from uberbot.actors.host import Parts, Settings
+from uberbot.actors.messages import Reach
 from uberbot.actors.ports import Ports
 from uberbot.core.timing import Timing
 from uberbot.sim.agenda import Agenda, Stream
@@ -56,6 +57,8 @@ def fingerprint(cluster: Cluster) -> bytes:
             return value.__name__
         if isinstance(value, _SHARED):
             return None
+        if isinstance(value, Reach):  # Its sets would show in an order that a copy need not keep.
+            return walk((value.linked, value.reachable))
         if not hasattr(value, "__dict__"):
             return value
         if id(value) in names:
