@@ -2,6 +2,8 @@
 
 A closed lid stops the monotonic clock while the time since boot goes on. A stopped process finds an alarm overdue.
 Either may have cost it the lease, so the check comes before every batch of every actor, whatever began the batch.
+A process can also be stopped within a batch. So a batch keeps the wall time from before its check, and no slot that
+came due during such a sleep looks due to it.
 """
 
 import sys
@@ -24,13 +26,17 @@ class RealClock:
     def __init__(self, gap_s: float, since_boot_s: Callable[[], float] = _since_boot_s) -> None:
         """An absence of more than `gap_s` counts as a sleep."""
         self._gap_s = gap_s
-        self.wall_s: Callable[[], float] = time.time
+        self.read_wall_s: Callable[[], float] = time.time
+        self.batch_wall_s: float | None = None
         self._since_boot_s = since_boot_s
         self._alarms: dict[Cell, float] = {}
         self._next_s = inf
         self._waiting = trio.CancelScope()
         self._checked_s = trio.current_time()
         self._offset_s = since_boot_s() - self._checked_s
+
+    def wall_s(self) -> float:
+        return self.read_wall_s() if self.batch_wall_s is None else self.batch_wall_s
 
     def monotonic_s(self) -> float:
         return trio.current_time()
@@ -64,6 +70,11 @@ class RealClock:
 
 class WatchfulCell(Cell):
     def run(self) -> None:
-        if cast(RealClock, self.clock).slept():
-            self.host.wake()
-        super().run()
+        clock = cast(RealClock, self.clock)
+        clock.batch_wall_s = clock.read_wall_s()
+        try:
+            if clock.slept():
+                self.host.wake()
+            super().run()
+        finally:
+            clock.batch_wall_s = None

@@ -19,7 +19,7 @@ def attach(station: Station, nursery: trio.Nursery, wanted: Instruments) -> None
     host, tracer = station.host, None
     if wanted.clock_file:
         # The ledger and the cells already have the clock, so it is its source that changes.
-        cast(RealClock, host.ports.clock).wall_s = ClockFile(Path(wanted.clock_file)).wall_s
+        cast(RealClock, host.ports.clock).read_wall_s = ClockFile(Path(wanted.clock_file)).wall_s
     if wanted.trace:
         tracer = Tracer(station, Path(wanted.trace))
         host.ports = replace(host.ports, witness=tracer, clients=tracer)
