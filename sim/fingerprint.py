@@ -6,11 +6,11 @@ here. It leaves out only what is named below.
 
 import hashlib
 from collections import deque
+from dataclasses import fields, is_dataclass
 from types import FunctionType, MethodType
 from typing import Any
 
 from uberbot.actors.host import Parts, Settings
-from uberbot.actors.messages import Reach
 from uberbot.actors.ports import Ports
 from uberbot.core.timing import Timing
 from uberbot.sim.agenda import Agenda, Stream
@@ -57,9 +57,9 @@ def fingerprint(cluster: Cluster) -> bytes:
             return value.__name__
         if isinstance(value, _SHARED):
             return None
-        if isinstance(value, Reach):  # Its sets would show in an order that a copy need not keep.
-            return walk((value.linked, value.reachable))
         if not hasattr(value, "__dict__"):
+            if is_dataclass(value):  # Its `repr` would show a set in an order that a copy need not keep.
+                return type(value).__name__, [walk(getattr(value, field.name)) for field in fields(value)]
             return value
         if id(value) in names:
             return "@", names[id(value)]
