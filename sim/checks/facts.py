@@ -161,8 +161,8 @@ class Facts:
         scenario = self.scenario
         topology, actions = scenario.topology(), (action for _, action in self.steps)
         walls = dict.fromkeys(scenario.machines, Wall(scenario.start_s))
-        awake, replicas, refusals = set(scenario.machines), set(scenario.replicas), Refusals()
-        era = self._era(0.0, topology, awake, replicas, refusals, walls, 0.0)
+        replicas, refusals = set(scenario.replicas), Refusals()
+        era = self._era(0.0, topology, replicas, refusals, walls, 0.0)
         for event in self.history:
             action: Action | None = next(actions) if event["event"] == "step" else None
             paths_moved = refusals.follow(event)
@@ -170,22 +170,19 @@ class Facts:
                 action.reshape(topology)
             elif isinstance(action, Skew):
                 walls[action.machine] = walls[action.machine].skewed(event["t"], action.by, action.drift)
-            elif event["event"] == "down" or (event["event"] == "up" and event["how"] != "start"):
-                (awake.add if event["event"] == "up" else awake.discard)(event["machine"])
             elif event["event"] == "replica" and event["joined"] != (event["machine"] in replicas):
                 replicas ^= {event["machine"]}
             elif not paths_moved:
                 continue
             era.end_s = event["t"]
             yield era
-            era = self._era(event["t"], topology, awake, replicas, refusals, walls, era.latency_s)
+            era = self._era(event["t"], topology, replicas, refusals, walls, era.latency_s)
         yield era
 
     def _era(
         self,
         t: float,
         topology: Topology,
-        awake: set[str],
         replicas: set[str],
         refusals: Refusals,
         walls: dict[str, Wall],
@@ -205,4 +202,5 @@ class Facts:
             or not (refusals.welcomes(a, b) and refusals.welcomes(b, a))
         )
         latency_s = max(slowest_s, *(q.latency_s[1] + waits_s for q in (topology.normal, *topology.degraded.values())))
-        return Era(t, self.end_s, frozenset(awake), frozenset(replicas), paths - flaky, flaky, dict(walls), latency_s)
+        awake = frozenset(filter(refusals.serves, self.scenario.machines))
+        return Era(t, self.end_s, awake, frozenset(replicas), paths - flaky, flaky, dict(walls), latency_s)

@@ -32,10 +32,14 @@ class Refusals:
             if event["how"] not in ("disk", "sleep", "wake"):
                 self._copies.pop(machine, None)
                 self._ailing.discard(machine)
+            return bool(event["how"] != "start")
         return False
 
+    def serves(self, machine: str) -> bool:
+        return machine not in self._idle and machine not in self._ailing
+
     def welcomes(self, machine: str, peer: str) -> bool:
-        return not (machine in self._idle or machine in self._ailing or peer in self._revoked.get(machine, ()))
+        return self.serves(machine) and peer not in self._revoked.get(machine, ())
 
     def may_welcome(self, machine: str, peer: str) -> bool:
         """It does, or its copy might."""

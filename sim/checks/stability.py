@@ -1,6 +1,7 @@
 """No machine claims a term once the holder that it knows has been reachable for two heartbeats plus relay time,
 except by request, by hand-over, for a chosen home's return, or from a holder that it knows is revoked."""
 
+from collections import defaultdict
 from math import inf
 
 from uberbot.core.stamps import machine_of
@@ -15,24 +16,22 @@ def check(facts: Facts) -> str:
     known: dict[str, Event] = {}
     made: set[str] = set()
     asked: dict[str, Event] = {}
-    revoked: dict[str, list[str]] = {}
-    revoked_until_s: dict[tuple[str, str], float] = {}
+    revoked_until_s: dict[str, dict[str, float]] = defaultdict(dict)
     claims, prompt_s = 0, 1 + facts.scenario.actor_delay
     for event in facts.history:
         machine = event.get("machine", "")
         if event["event"] == "step" and event["do"] in ("home", *_DEPARTURES):
             asked[f"{event['do']} {machine}"] = event
         elif event["event"] == "revoked":
-            revoked_until_s |= {(machine, peer): event["t"] for peer in revoked.get(machine, ())}
-            revoked[machine] = event["peers"]
-            revoked_until_s |= {(machine, peer): inf for peer in revoked[machine]}
+            ended_s = {peer: min(until_s, event["t"]) for peer, until_s in revoked_until_s[machine].items()}
+            revoked_until_s[machine] = ended_s | dict.fromkeys(event["peers"], inf)
         elif event["event"] == "ballot":
             stamp = str(event["stamp"])
             if stamp not in made and not event["loaded"] and machine_of(event["stamp"][2]) == machine:
                 claims += 1
                 if event["holder"] != machine:
                     _hand_over(event, known[machine], asked)
-                elif event["t"] < revoked_until_s.get((machine, known[machine]["holder"]), -inf) + _turn_s(facts):
+                elif event["t"] < revoked_until_s[machine].get(known[machine]["holder"], -inf) + _turn_s(facts):
                     pass
                 elif not ((request := asked.get(f"home {machine}")) and event["t"] - request["t"] < prompt_s):
                     _claim(facts, event, known[machine]["holder"])
